@@ -1,0 +1,59 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/err.h"
+
+int text_parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *value)
+{
+	char *end;
+
+	errno = 0;
+	*value = strtoull(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
+	if (!isdigit((unsigned char)*text) || *end || errno || *value < min || *value > max)
+		return err_misuse("'%s' is not a whole number from %" PRIu64 " to %" PRIu64, text,
+				  min, max);
+	return 0;
+}
+
+int text_parse_real(const char *text, double min, double max, double *value)
+{
+	char *end;
+
+	*value = strtod(text, &end);
+	if (end == text || *end || !(*value >= min && *value <= max))
+		return err_misuse("'%s' is not a number from %.10g to %.10g", text, min, max);
+	return 0;
+}
+
+int text_parse_choice(const char *text, const char *const *choices)
+{
+	char list[512] = "";
+
+	for (int i = 0; choices[i]; i++) {
+		size_t used = strlen(list);
+
+		if (strcasecmp(text, choices[i]) == 0)
+			return i;
+		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", choices[i]);
+	}
+	return err_misuse("'%s' is not one of: %s", text, list);
+}
+
+char *text_make_printable(char *text)
+{
+	for (unsigned char *at = (unsigned char *)text; *at; at++) {
+		/* U+0080 to U+009F are controls too, and some terminals obey them. */
+		if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
+			at[0] = at[1] = '?';
+		else if (iscntrl(*at))
+			*at = '?';
+	}
+	return text;
+}

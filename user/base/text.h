@@ -1,0 +1,16 @@
+/*
+ * Small parsers for what people type, and care for what reaches a terminal. A parser that fails
+ * records a misuse that quotes the value.
+ */
+#pragma once
+
+#include <stdint.h>
+
+/* Decimal, or hexadecimal after 0x. */
+int text_parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *value);
+int text_parse_real(const char *text, double min, double max, double *value);
+/* The position of `text` in a NULL-terminated list, or -1 with a message that gives the list. */
+int text_parse_choice(const char *text, const char *const *choices);
+
+/* Replaces control characters with '?', in place, and returns `text`. */
+char *text_make_printable(char *text);

@@ -1,0 +1,63 @@
+#include "dataset/dataset.h"
+
+#include <string.h>
+
+#include "base/mem.h"
+
+static void set_capacity(struct dataset *data, size_t rows)
+{
+	data->capacity = rows;
+	data->values = mem_resize(data->values, rows, data->features.count * sizeof(double));
+	data->label = mem_resize(data->label, rows, sizeof(*data->label));
+	data->group = mem_resize(data->group, rows, sizeof(*data->group));
+	data->weight = mem_resize(data->weight, rows, sizeof(*data->weight));
+}
+
+double *dataset_add_row(struct dataset *data, int32_t label, int32_t group)
+{
+	if (data->rows == data->capacity)
+		set_capacity(data, 2 * data->rows + 64);
+	data->label[data->rows] = label;
+	data->group[data->rows] = group;
+	data->weight[data->rows] = 1;
+	return dataset_row(data, data->rows++);
+}
+
+void dataset_subset(struct dataset *part, const struct dataset *data, const uint32_t *rows,
+		    size_t row_count, const uint32_t *features, size_t feature_count)
+{
+	*part = (struct dataset){ 0 };
+	if (!rows)
+		row_count = data->rows;
+	if (!features)
+		feature_count = data->features.count;
+	for (size_t f = 0; f < feature_count; f++)
+		names_add(&part->features, data->features.name[features ? features[f] : f]);
+	names_add_all(&part->classes, &data->classes);
+	names_add_all(&part->groups, &data->groups);
+	set_capacity(part, row_count);
+
+	for (size_t i = 0; i < row_count; i++) {
+		size_t row = rows ? rows[i] : i;
+		const double *from = dataset_row(data, row);
+		double *to = dataset_add_row(part, data->label[row], data->group[row]);
+
+		part->weight[i] = data->weight[row];
+		if (!features)
+			memcpy(to, from, feature_count * sizeof(*to));
+		for (size_t f = 0; features && f < feature_count; f++)
+			to[f] = from[features[f]];
+	}
+}
+
+void dataset_free(struct dataset *data)
+{
+	names_free(&data->features);
+	names_free(&data->classes);
+	names_free(&data->groups);
+	free(data->values);
+	free(data->label);
+	free(data->group);
+	free(data->weight);
+	*data = (struct dataset){ 0 };
+}

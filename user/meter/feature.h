@@ -1,0 +1,54 @@
+/* The table of flow features: names, sets and values. Every value is a whole number. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/names.h"
+#include "flow.h"
+
+/* The quantity behind a feature. The tree compiler emits code for each. */
+enum feature_kind {
+	FEATURE_PROTOCOL,
+	FEATURE_DURATION,
+	FEATURE_PACKETS,
+	FEATURE_BYTES,
+	FEATURE_LEN_MIN,
+	FEATURE_LEN_MEAN,
+	FEATURE_LEN_MAX,
+	FEATURE_LEN_STD,
+	FEATURE_GAP_MIN,
+	FEATURE_GAP_MEAN,
+	FEATURE_GAP_MAX,
+	FEATURE_GAP_STD,
+	FEATURE_SIZE,
+	FEATURE_BURST,
+	FEATURE_HANDSHAKE,
+};
+
+enum feature_set {
+	FEATURE_PAPER = 1,
+	FEATURE_EARLY = 2,
+};
+
+struct feature {
+	const char *name;
+	const char *netmate_name; /* or NULL */
+	enum feature_kind kind;
+	uint8_t index; /* the direction (1 is backward), or which size or burst */
+	uint8_t sets;  /* of enum feature_set */
+};
+
+extern const struct feature features[];
+extern const size_t feature_count;
+
+/* By our name or NetMate's, in any case. NULL if there is none; records no error. */
+const struct feature *feature_find(const char *name);
+
+/*
+ * Adds the names in "paper", "early", "all" or a comma-separated list of sets and names. A name
+ * that is no flow feature is added as it is, since it may be a table's column.
+ */
+int feature_expand(const char *list, struct names *names);
+
+int64_t feature_value(const struct feature *feature, const struct flow *flow);
