@@ -1,0 +1,25 @@
+/* The one place where training rows become a model, for `train` and for each fold of `eval`. */
+#pragma once
+
+#include "input/input.h"
+#include "learn/model.h"
+
+/* With `setup` alone filled in, it trains that learner on finished flows and every feature. */
+struct recipe {
+	struct learner_setup setup;
+	struct model_metering metering;
+	uint8_t at[FLOW_EARLY_SEGMENTS]; /* the stages, which the input must hold too */
+	size_t stage_count;
+	/* The share of right held-out answers that may become `unknown`; 0 answers every flow. */
+	double unknown_cost;
+	/*
+	 * Optional: picks features from the training rows. It puts one or more of their numbers in
+	 * `chosen`, which has room for all. Folds call it from several threads at once.
+	 */
+	int (*select)(const struct recipe *recipe, const struct dataset *data, uint32_t *chosen,
+		      size_t *count);
+	const void *select_settings;
+};
+
+/* NULL on failure. */
+struct model *recipe_train(const struct recipe *recipe, const struct input_data *input);
