@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "flow.h"
 
@@ -11,11 +12,12 @@ struct record {
 	struct flow flow;
 	int64_t epoch_us; /* add it to the flow's times for Unix time; 0 from a capture */
 	/*
-	 * From a capture: the flow as it stood at each of meter_settings.stages that it reached,
+	 * From a capture: the flow as it stood at each of offline_settings.stages that it reached,
 	 * in order. Valid as long as the record is.
 	 */
 	const struct flow *stage;
-	size_t stage_count;
+	uint32_t stage_count;
+	uint32_t capture; /* the place in the capture_list of the file where the flow began */
 };
 
 /* A class for a record. */
