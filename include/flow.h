@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include <linux/types.h>
-#include <stdbool.h>
+#include "shared.h"
+#include "wide.h"
 
 #define FLOW_SIZES 8	       /* size1 to size8 */
 #define FLOW_BURSTS 4	       /* burst1 to burst4 */
@@ -36,12 +36,11 @@ enum flow_end {
 	FLOW_END_EVICTED, /* pushed out of a filling table */
 } __attribute__((packed));
 
-/* Bits of flow.tcp. The first four are per side: shift them left by the side. */
+/* Bits of flow.tcp, one for each side: shift them left by the side. */
 enum flow_tcp {
 	FLOW_SYN = 0x01,
 	FLOW_FIN = 0x04,
-	FLOW_SEQUENCED = 0x10, /* next_seq is known */
-	FLOW_LATE = 0x40,
+	FLOW_SEQUENCED = 0x10, /* its flow_sequence.next is known */
 };
 
 /* What one side sent: a cache line. */
@@ -51,7 +50,7 @@ struct flow_side {
 	__u64 len_squares;
 	__u64 gap_min_us;
 	__u64 gap_max_us;
-	__u64 gap_squares[2]; /* low word first */
+	struct wide gap_squares;
 	__u32 len_min;
 	__u32 len_max;
 };
@@ -106,3 +105,14 @@ struct flow {
 	__u8 unused;
 	struct flow_exported exported;
 };
+
+INLINE __u64 flow_last_us(const struct flow *flow)
+{
+	return flow->last_us[0] > flow->last_us[1] ? flow->last_us[0] : flow->last_us[1];
+}
+
+/* Whether the meter saw the flow begin. Only TCP can tell. */
+INLINE bool flow_has_handshake(const struct flow *flow)
+{
+	return flow->tcp & (FLOW_SYN | FLOW_SYN << 1);
+}
