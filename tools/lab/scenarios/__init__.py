@@ -1,0 +1,27 @@
+"""What the lab can record. A scenario starts its servers, claims their ports and runs clients."""
+
+from session import Scenario
+
+from . import browsers, calls, files, lookups, mail, others, shells, tunnels, web
+
+SCENARIOS: dict[str, Scenario] = {
+    "dns": lookups.dns,
+    "ntp": lookups.ntp,
+    "http": web.http,
+    "tls": web.tls,
+    "quic": web.quic,
+    "chromium": browsers.chromium,
+    "firefox": browsers.firefox,
+    "ssh": shells.ssh,
+    "telnet": shells.telnet,
+    "smtp": mail.smtp,
+    "mailbox": mail.mailbox,
+    "ftp": files.ftp,
+    "bittorrent": files.bittorrent,
+    "stun": calls.stun,
+    "rtp": calls.rtp,
+    "webrtc": browsers.webrtc,
+    "openvpn": tunnels.openvpn,
+    "wireguard": tunnels.wireguard,
+    "others": others.others,
+}
