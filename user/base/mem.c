@@ -23,6 +23,14 @@ void *mem_alloc(size_t count, size_t size)
 	return checked(calloc(count ?: 1, size ?: 1));
 }
 
+void mem_prefer_huge_pages(void *array, size_t bytes)
+{
+	size_t into_page = (size_t)array % getpagesize();
+
+	if (bytes >= HUGE_PAGE)
+		madvise((char *)array - into_page, bytes + into_page, MADV_HUGEPAGE);
+}
+
 void *mem_alloc_aligned(size_t count, size_t size)
 {
 	void *memory = NULL;
@@ -31,8 +39,7 @@ void *mem_alloc_aligned(size_t count, size_t size)
 	if (__builtin_mul_overflow(count, size, &bytes) ||
 	    posix_memalign(&memory, bytes < HUGE_PAGE ? CACHE_LINE : HUGE_PAGE, bytes ?: 1))
 		return checked(NULL);
-	if (bytes >= HUGE_PAGE)
-		madvise(memory, bytes, MADV_HUGEPAGE);
+	mem_prefer_huge_pages(memory, bytes);
 	return memset(memory, 0, bytes);
 }
 

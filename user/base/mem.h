@@ -16,6 +16,8 @@
 void *mem_alloc(size_t count, size_t size) NEVER_NULL;
 /* A zeroed array on a cache line boundary; a large one is backed by huge pages. */
 void *mem_alloc_aligned(size_t count, size_t size) NEVER_NULL;
+/* Asks for huge pages under a large array, which makes filling it much quicker. */
+void mem_prefer_huge_pages(void *array, size_t bytes);
 /* As realloc(): new elements are not zeroed. */
 void *mem_resize(void *array, size_t count, size_t size) NEVER_NULL;
 void *mem_copy(const void *array, size_t count, size_t size) NEVER_NULL;

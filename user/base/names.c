@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include <jansson.h>
+#include <string.h>
 
 #include "base/mem.h"
 
@@ -29,6 +30,19 @@ void names_add_all(struct names *names, const struct names *more)
 {
 	for (size_t i = 0; i < more->count; i++)
 		names_add(names, more->name[i]);
+}
+
+static int compare_strings(const void *one, const void *other)
+{
+	return strcmp(*(char *const *)one, *(char *const *)other);
+}
+
+void names_sort(struct names *names)
+{
+	if (names->count)
+		qsort(names->name, names->count, sizeof(*names->name), compare_strings);
+	for (size_t i = 0; i < names->count; i++)
+		json_integer_set(json_object_get(names->index, names->name[i]), i);
 }
 
 void names_free(struct names *names)

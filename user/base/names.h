@@ -15,4 +15,6 @@ int names_add(struct names *names, const char *name);
 /* The number of `name`, or -1. Records no error. */
 int names_find(const struct names *names, const char *name);
 void names_add_all(struct names *names, const struct names *more);
+/* Renumbers them in strcmp() order. */
+void names_sort(struct names *names);
 void names_free(struct names *names);

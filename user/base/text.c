@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,6 +45,15 @@ int text_parse_choice(const char *text, const char *const *choices)
 		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", choices[i]);
 	}
 	return err_misuse("'%s' is not one of: %s", text, list);
+}
+
+bool text_is_utf8(const char *text)
+{
+	json_t *string = json_string(text);
+	bool valid = string;
+
+	json_decref(string);
+	return valid;
 }
 
 char *text_make_printable(char *text)

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Decimal, or hexadecimal after 0x. */
@@ -11,6 +12,8 @@ int text_parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *val
 int text_parse_real(const char *text, double min, double max, double *value);
 /* The position of `text` in a NULL-terminated list, or -1 with a message that gives the list. */
 int text_parse_choice(const char *text, const char *const *choices);
+
+bool text_is_utf8(const char *text);
 
 /* Replaces control characters with '?', in place, and returns `text`. */
 char *text_make_printable(char *text);

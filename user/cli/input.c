@@ -2,6 +2,7 @@
 
 #include "base/err.h"
 #include "base/text.h"
+#include "cli/common.h"
 
 struct files {
 	struct option_words captures;
@@ -13,7 +14,7 @@ static struct files named_for_test;
 static struct option_words label_files;
 static struct option_words ports;
 static struct option_words class_maps;
-static struct input common;
+static struct input given;
 
 static int parse_label_source(const char *text, void *target)
 {
@@ -24,12 +25,21 @@ static int parse_label_source(const char *text, void *target)
 	return choice < 0 ? -1 : 0;
 }
 
+static int parse_decimal_mark(const char *text, void *target)
+{
+	int comma = text_parse_choice(text, (const char *const[]){ "point", "comma", NULL });
+
+	*(char *)target = comma ? ',' : '.';
+	return comma < 0 ? -1 : 0;
+}
+
 const struct option_row input_options[] = {
 	{ "pcap", "[LABEL=]PATH...", "captures: files, folders at any depth, or -", option_append,
 	  &named.captures, .many = true },
 	{ "table", "FILE...", "tables of flows: CSV, TSV or ARFF", option_append, &named.tables,
 	  .many = true },
-	{ "stream", NULL, "meter the captures as parts of one", option_flag, &common.stream },
+	{ "decimal", "point|comma", "the decimal mark of tables, where the numbers leave it open",
+	  parse_decimal_mark, &given.decimal_mark },
 	{ NULL },
 };
 
@@ -37,12 +47,12 @@ const struct option_row input_label_options[] = {
 	{ "label-by", "port|dir|csv|dpi",
 	  "label flows by well-known port (the default), by the\n"
 	  "capture's folder, from CAPTURE.labels.csv, or by ndpiReader",
-	  parse_label_source, &common.labels.source },
+	  parse_label_source, &given.labels.source },
 	{ "labels", "FILE",
 	  "label flows from a CSV of 5-tuples, ndpiReader's CSV\nor Zeek's conn.log", option_append,
 	  &label_files },
 	{ "label-column", "NAME", "the column of a table or label file that holds the label",
-	  option_text, &common.label_column },
+	  option_text, &given.labels.column },
 	{ "port", "PORT=LABEL,...", "more ports to label by: 8443=tls,udp/6881-6889=bittorrent",
 	  option_append, &ports },
 	{ "class-map", "OLD=NEW,...|FILE", "merge or drop labels: 'smtp=mail,imap*=mail,unknown='",
@@ -54,7 +64,7 @@ const struct option_row input_feature_options[] = {
 	{ "features", "paper|early|all|NAME,...",
 	  "the features to use (default: " INPUT_DEFAULT_FEATURES
 	  " from captures,\nand every feature column of a table)",
-	  option_text, &common.features },
+	  option_text, &given.features },
 	{ NULL },
 };
 
@@ -71,9 +81,10 @@ static int assemble(struct input *input, const struct files *files)
 	if (files->captures.count && files->tables.count)
 		return err_misuse("give captures or tables, not both; "
 				  "'flowbpf flows' turns captures into a table");
-	if (label_files.count && common.labels.source)
+	if (label_files.count && given.labels.source)
 		return err_misuse("give --labels or --label-by, not both");
-	*input = common;
+	*input = given;
+	input->meter = common_meter_settings(NULL);
 	input->captures = files->captures.word;
 	input->capture_count = files->captures.count;
 	input->tables = files->tables.word;
@@ -84,7 +95,6 @@ static int assemble(struct input *input, const struct files *files)
 	input->labels.port_count = ports.count;
 	input->labels.class_maps = class_maps.word;
 	input->labels.class_map_count = class_maps.count;
-	input->labels.column = common.label_column;
 	return 0;
 }
 

@@ -4,7 +4,7 @@
 #include "cli/options.h"
 #include "input/input.h"
 
-/* --pcap, --table and --stream. */
+/* --pcap, --table and --decimal. */
 extern const struct option_row input_options[];
 /* --label-by, --labels, --label-column, --port and --class-map. */
 extern const struct option_row input_label_options[];

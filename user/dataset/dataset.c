@@ -4,10 +4,11 @@
 
 #include "base/mem.h"
 
-static void set_capacity(struct dataset *data, size_t rows)
+void dataset_reserve(struct dataset *data, size_t rows)
 {
 	data->capacity = rows;
 	data->values = mem_resize(data->values, rows, data->features.count * sizeof(double));
+	mem_prefer_huge_pages(data->values, rows * data->features.count * sizeof(double));
 	data->label = mem_resize(data->label, rows, sizeof(*data->label));
 	data->group = mem_resize(data->group, rows, sizeof(*data->group));
 	data->weight = mem_resize(data->weight, rows, sizeof(*data->weight));
@@ -16,7 +17,7 @@ static void set_capacity(struct dataset *data, size_t rows)
 double *dataset_add_row(struct dataset *data, int32_t label, int32_t group)
 {
 	if (data->rows == data->capacity)
-		set_capacity(data, 2 * data->rows + 64);
+		dataset_reserve(data, 2 * data->rows + 64);
 	data->label[data->rows] = label;
 	data->group[data->rows] = group;
 	data->weight[data->rows] = 1;
@@ -35,7 +36,7 @@ void dataset_subset(struct dataset *part, const struct dataset *data, const uint
 		names_add(&part->features, data->features.name[features ? features[f] : f]);
 	names_add_all(&part->classes, &data->classes);
 	names_add_all(&part->groups, &data->groups);
-	set_capacity(part, row_count);
+	dataset_reserve(part, row_count);
 
 	for (size_t i = 0; i < row_count; i++) {
 		size_t row = rows ? rows[i] : i;

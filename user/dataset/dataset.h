@@ -28,6 +28,9 @@ static inline double *dataset_row(const struct dataset *data, size_t row)
 	return data->values + row * data->features.count;
 }
 
+/* Makes room for this many rows in all, so that threads may then fill them in. */
+void dataset_reserve(struct dataset *data, size_t rows);
+
 /* Appends a row of weight 1 and returns its values, for the caller to fill. */
 double *dataset_add_row(struct dataset *data, int32_t label, int32_t group);
 

@@ -6,11 +6,11 @@
 
 #include "dataset/dataset.h"
 #include "label/label.h"
+#include "meter/offline.h"
+#include "output/sheet.h"
 
 /* The features of captures, and of the labelled export, when the user names none. */
 #define INPUT_DEFAULT_FEATURES "all"
-
-struct meter_settings;
 
 /* What the user named. It owns nothing, so a copy with other files is a second INPUT. */
 struct input {
@@ -18,11 +18,10 @@ struct input {
 	size_t capture_count;
 	const char *const *tables;
 	size_t table_count;
-	bool stream;			    /* the captures are parts of one */
-	const struct meter_settings *meter; /* its stages are ignored */
+	struct offline_settings meter; /* its stages are ignored */
 	struct label_settings labels;
-	const char *label_column; /* of a table; NULL for the last */
-	const char *features;	  /* as feature_expand() takes them; NULL for the default */
+	const char *features; /* as feature_expand() takes them; NULL for the default */
+	char decimal_mark;    /* of tables: '.', ',', or 0 to tell it from the numbers */
 };
 
 /* What a command needs of it. All zeroes asks for the labelled rows, to train on. */
@@ -34,7 +33,7 @@ struct input_request {
 	/* To classify: keeps incomplete flows, and rows without a label (as -1). */
 	bool every_row;
 	/* For captures: also loads each flow as it stood at these payload segments, ascending. */
-	const uint8_t *stages;
+	const uint32_t *stages;
 	size_t stage_count;
 	uint64_t timeout_us; /* for captures, in place of the meter's; or 0 */
 	bool quiet;	     /* prints no notes on what was left out */
@@ -66,3 +65,12 @@ void input_data_free(struct input_data *loaded);
 
 /* Prints the rows of each class on standard error, and warns of those too small to learn. */
 void input_note_classes(const struct dataset *data);
+
+/* Whether the user asked for labels in any way. */
+bool input_names_labels(const struct input *input);
+
+/* Writes the rows that training on the captures would use, with `capture` and `label`. */
+int input_export(const struct input *input, enum sheet_format format, int fd);
+
+/* Appends the files that the captures stand for, for a command that needs no labels. */
+int input_list_captures(const struct input *input, struct capture_list *captures);
