@@ -14,6 +14,9 @@
 /* In the order of help, one a line. */
 /* clang-format off */
 const struct learner *const learners[] = {
+	&c45_learner,
+	&adaboost_c45_learner,
+	&forest_learner,
 	NULL,
 };
 /* clang-format on */
@@ -112,8 +115,8 @@ void learner_print_help(FILE *out)
 	}
 }
 
-static void classify_batch(const struct learner *learner, const void *state, size_t classes,
-			   const double *rows, size_t count, struct learner_answer *answers)
+void learner_classify_batch(const struct learner *learner, const void *state, size_t classes,
+			    const double *rows, size_t count, struct learner_answer *answers)
 {
 	float *probabilities;
 
@@ -134,7 +137,7 @@ void learner_classify(const struct learner *learner, const void *state,
 {
 #pragma omp parallel for schedule(dynamic) if (count > BATCH_ROWS)
 	for (size_t first = 0; first < count; first += BATCH_ROWS)
-		classify_batch(learner, state, shape->classes->count,
-			       rows + first * shape->features->count,
-			       MIN(BATCH_ROWS, count - first), answers + first);
+		learner_classify_batch(learner, state, shape->classes->count,
+				       rows + first * shape->features->count,
+				       MIN(BATCH_ROWS, count - first), answers + first);
 }

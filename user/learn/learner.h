@@ -80,6 +80,9 @@ void learner_print_help(FILE *out);
 void learner_classify(const struct learner *learner, const void *state,
 		      const struct learner_shape *shape, const double *rows, size_t count,
 		      struct learner_answer *answers);
+/* The same on one thread, for a batch whose probabilities are no burden to hold. */
+void learner_classify_batch(const struct learner *learner, const void *state, size_t classes,
+			    const double *rows, size_t count, struct learner_answer *answers);
 
 static inline struct learner_answer learner_likeliest(const float *probabilities, size_t classes)
 {

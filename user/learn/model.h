@@ -11,11 +11,14 @@
 
 /* Room for a forest, or the neighbours, of a million rows. */
 #define MODEL_MAX_BYTES (1024UL << 20)
+/* Commas and opening brackets in a file. Each costs the JSON parser an allocation. */
+#define MODEL_MAX_ITEMS (16UL << 20)
 
 /* How the training flows were metered, and so how flows must be metered for the model. */
 struct model_metering {
 	uint64_t timeout_us;
 	bool keep_offload;
+	bool decap;
 };
 
 /* Judges a flow as it stands at its `at`th payload segment. */
@@ -56,7 +59,7 @@ void model_free(struct model *model); /* accepts NULL */
 /* Each trusts nothing, and fails with a message that starts with the path or the `name`. */
 struct model *model_load(const char *path);
 struct model *model_parse(const char *text, size_t size, const char *name);
-/* The text of a model file, for the caller to free. NULL past MODEL_MAX_BYTES. */
+/* The text of a model file, for the caller to free. NULL past the limits. */
 char *model_format(const struct model *model, size_t *size);
 /* Replaces the file atomically. */
 int model_save(const struct model *model, const char *path);
@@ -65,6 +68,7 @@ int model_save(const struct model *model, const char *path);
 const void *model_state(const struct model *model, size_t stage);
 /* The same as a tree, or NULL if the learner is not c45. */
 const struct tree *model_tree(const struct model *model, size_t stage);
+struct learner_shape model_shape(const struct model *model);
 const char *model_class_name(const struct model *model, int32_t class_id);
 
 /*

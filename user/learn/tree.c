@@ -101,6 +101,14 @@ unsigned int tree_depth(const struct tree *tree)
 	return depth_below(tree, 0);
 }
 
+bool tree_has_waiting_leaf(const struct tree *tree)
+{
+	for (size_t at = 0; at < tree->count; at++)
+		if (tree->node[at].waits)
+			return true;
+	return false;
+}
+
 const struct tree_share *tree_shares(const struct tree *tree, uint32_t leaf, struct tree_share *one,
 				     size_t *count)
 {
@@ -160,7 +168,7 @@ void tree_find_leaves(const struct tree *tree, const double *rows, size_t count,
 		     leaves + first);
 }
 
-static void add_leaf(const struct tree *tree, uint32_t leaf, float part, float *sums)
+void tree_add_leaf(const struct tree *tree, uint32_t leaf, float part, float *sums)
 {
 	float weight = tree->evidence[leaf].weight;
 	struct tree_share one;
@@ -185,7 +193,7 @@ static void add_below(const struct tree *tree, uint32_t at, const double *row, f
 	while (!tree_is_leaf(tree, at) && !isnan(row[tree->node[at].feature]))
 		at = step(tree->node, at, row);
 	if (tree_is_leaf(tree, at)) {
-		add_leaf(tree, at, part, sums);
+		tree_add_leaf(tree, at, part, sums);
 		return;
 	}
 	node = &tree->node[at];
@@ -197,4 +205,14 @@ static void add_below(const struct tree *tree, uint32_t at, const double *row, f
 void tree_add_probabilities(const struct tree *tree, const double *row, float *sums)
 {
 	add_below(tree, 0, row, 1, sums);
+}
+
+bool tree_misses_values(const double *values, size_t count)
+{
+	double missing = 0;
+
+#pragma omp simd reduction(+ : missing) simdlen(8)
+	for (size_t i = 0; i < count; i++)
+		missing += isnan(values[i]) ? 1.0 : 0.0;
+	return missing;
 }

@@ -69,6 +69,7 @@ void tree_free(struct tree *tree); /* accepts NULL */
 
 /* The most tests on a path; 0 for a lone leaf. */
 unsigned int tree_depth(const struct tree *tree);
+bool tree_has_waiting_leaf(const struct tree *tree);
 /* A leaf's shares. Those of a leaf that is not mixed are put in `one`. */
 const struct tree_share *tree_shares(const struct tree *tree, uint32_t leaf, struct tree_share *one,
 				     size_t *count);
@@ -80,3 +81,8 @@ void tree_find_leaves(const struct tree *tree, const double *rows, size_t count,
  * in proportion to its training weight.
  */
 void tree_add_probabilities(const struct tree *tree, const double *row, float *sums);
+/* Adds `part` of the class probabilities of one leaf. */
+void tree_add_leaf(const struct tree *tree, uint32_t leaf, float part, float *sums);
+
+/* Whether any of `count` values is missing. */
+bool tree_misses_values(const double *values, size_t count);
