@@ -71,3 +71,8 @@ char *mem_printf(const char *format, ...)
 	va_end(args);
 	return checked(length < 0 ? NULL : text);
 }
+
+FILE *mem_stream(char **text, size_t *size)
+{
+	return checked(open_memstream(text, size));
+}

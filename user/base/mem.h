@@ -5,6 +5,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/err.h"
@@ -23,6 +24,8 @@ void *mem_resize(void *array, size_t count, size_t size) NEVER_NULL;
 void *mem_copy(const void *array, size_t count, size_t size) NEVER_NULL;
 char *mem_string(const char *text) NEVER_NULL;
 char *mem_printf(const char *format, ...) PRINTF_LIKE(1) NEVER_NULL;
+/* As open_memstream(). */
+FILE *mem_stream(char **text, size_t *size) NEVER_NULL;
 
 /* Makes room for `needed` elements in `array`, doubling the size_t `capacity` as it goes. */
 #define mem_reserve(array, capacity, needed)                                         \

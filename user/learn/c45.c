@@ -95,10 +95,11 @@ static void *load(const json_t *saved, const struct learner_shape *shape)
 
 static void describe(const void *state, const struct learner_shape *shape, FILE *out)
 {
+	char *size = tree_text_size(state);
+
 	tree_text_print(state, shape, out);
-	fputc('\n', out);
-	tree_text_size(state, out);
-	fputc('\n', out);
+	fprintf(out, "\n%s\n", size);
+	free(size);
 }
 
 static void free_state(void *state)

@@ -243,9 +243,10 @@ static void describe(const void *state, const struct learner_shape *shape, FILE 
 	double *use = feature_use(forest);
 
 	for (size_t t = 0; t < forest->count; t++) {
-		fprintf(out, "tree %zu: ", t + 1);
-		tree_text_size(forest->tree[t], out);
-		fputc('\n', out);
+		char *size = tree_text_size(forest->tree[t]);
+
+		fprintf(out, "tree %zu: %s\n", t + 1, size);
+		free(size);
 	}
 	fputs("\nshare of the tests that training rows met:\n", out);
 	for (size_t f = 0; f < shape->features->count; f++)

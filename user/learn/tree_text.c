@@ -6,14 +6,6 @@
 #include "base/mem.h"
 #include "base/text.h"
 
-static void put_plain(const char *name, FILE *out)
-{
-	char *copy = mem_string(name);
-
-	fputs(text_make_printable(copy), out);
-	free(copy);
-}
-
 /* Inside a quoted label. Graphviz reads entities and backslash escapes there. */
 static void put_label(const char *name, FILE *out)
 {
@@ -46,7 +38,7 @@ static void put_threshold(double threshold, FILE *out)
 static void put_test(const struct tree_node *node, bool right, const struct learner_shape *shape,
 		     FILE *out)
 {
-	put_plain(shape->features->name[node->feature], out);
+	fputs(shape->features->name[node->feature], out);
 	fputs(right ? " > " : " <= ", out);
 	put_threshold(node->threshold, out);
 }
@@ -73,13 +65,11 @@ static void put_evidence(const struct tree *tree, uint32_t leaf, FILE *out)
 	fputs(tree->node[leaf].waits ? ") waits" : ")", out);
 }
 
-void tree_text_size(const struct tree *tree, FILE *out)
+char *tree_text_size(const struct tree *tree)
 {
-	if (tree->count == 1)
-		fputs("1 node, 1 leaf, depth 0", out);
-	else
-		fprintf(out, "%zu nodes, %zu leaves, depth %u", tree->count, tree->count / 2 + 1,
-			tree_depth(tree));
+	return mem_printf("%zu node%s, %zu %s, depth %u", tree->count, tree->count > 1 ? "s" : "",
+			  tree->count / 2 + 1, tree->count > 1 ? "leaves" : "leaf",
+			  tree_depth(tree));
 }
 
 static void print_below(const struct tree *tree, uint32_t at, int depth,
@@ -89,7 +79,7 @@ static void print_below(const struct tree *tree, uint32_t at, int depth,
 
 	if (tree_is_leaf(tree, at)) {
 		fputs(depth ? ": " : "", out);
-		put_plain(shape->classes->name[node->class_id], out);
+		fputs(shape->classes->name[node->class_id], out);
 		fputc(' ', out);
 		put_evidence(tree, at, out);
 		fputc('\n', out);
@@ -154,7 +144,7 @@ void tree_text_path(const struct tree *tree, const struct learner_shape *shape, 
 
 		fputs(at ? " and " : "", out);
 		if (isnan(row[node->feature])) {
-			put_plain(shape->features->name[node->feature], out);
+			fputs(shape->features->name[node->feature], out);
 			fputs(" is missing", out);
 			return;
 		}

@@ -1,10 +1,10 @@
-/* Trees in words and in Graphviz's language. Names stay text in both. */
+/* Trees in words and in Graphviz's language. Words quote names as they are. */
 #pragma once
 
 #include "learn/tree.h"
 
-/* "183 nodes, 92 leaves, depth 15", with no line end. */
-void tree_text_size(const struct tree *tree, FILE *out);
+/* "183 nodes, 92 leaves, depth 15", for the caller to free. */
+char *tree_text_size(const struct tree *tree);
 /* A line for each branch, indented by its depth. */
 void tree_text_print(const struct tree *tree, const struct learner_shape *shape, FILE *out);
 /* A subgraph, to go inside a digraph. `id` keeps its nodes apart from those of others. */

@@ -1,0 +1,14 @@
+/* Models in words and in Graphviz's language. */
+#pragma once
+
+#include "learn/model.h"
+
+/* The settings, and then each state as its learner describes it. */
+void model_text_print(const struct model *model, FILE *out);
+/* One line for each tree of a c45 model, on standard error. */
+void model_text_note_sizes(const struct model *model);
+
+/* These take a c45 model. */
+void model_text_graph(const struct model *model, FILE *out);
+/* The tests that led the tree of `stage` to its answer for a row, for the caller to free. */
+char *model_text_explain(const struct model *model, size_t stage, const double *row);
