@@ -15,6 +15,11 @@
 /* clang-format off */
 const struct learner *const learners[] = {
 	&c45_learner,
+	&nb_learner,
+	&nbd_learner,
+	&nbk_learner,
+	&bayesnet_learner,
+	&nbtree_learner,
 	&adaboost_c45_learner,
 	&forest_learner,
 	NULL,

@@ -1,0 +1,454 @@
+#include "learn/bayes_tables.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "base/mem.h"
+#include "learn/saved.h"
+
+/* Classes are summed this many at a time, which every 64-bit processor does in one instruction. */
+#define LANES 4
+typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
+
+/* The table of one feature. One without cuts says nothing of the class, and has no cells. */
+struct table {
+	struct bayes_parents parents;
+	size_t states;
+	struct bayes_tally tally; /* by state, bin and class */
+	lanes *log_p; /* by state, bin and class, with a bin of zeroes for missing values */
+};
+
+struct bayes_tables {
+	size_t features;
+	size_t classes;
+	size_t cells;
+	double alpha;
+	struct bayes_prior prior;
+	struct cuts *cuts;
+	struct table *table;
+};
+
+static size_t lanes_for(size_t classes)
+{
+	return howmany(classes, LANES);
+}
+
+static size_t bins_of(const struct cuts *cuts)
+{
+	return cuts->count + 1;
+}
+
+size_t bayes_parents_states(const struct bayes_parents *parents, const struct cuts *cuts)
+{
+	size_t states = 1;
+
+	for (size_t p = 0; p < parents->count; p++)
+		states = MIN(states * bins_of(&cuts[parents->feature[p]]), BAYES_MAX_CELLS);
+	return states + !!parents->count;
+}
+
+/* `bin` holds one row's bins, `step` apart. */
+static inline uint32_t state_of(const struct bayes_parents *parents, size_t states,
+				const struct cuts *cuts, const uint16_t *bin, size_t step)
+{
+	uint32_t state = 0;
+
+	for (size_t p = 0; p < parents->count; p++) {
+		int32_t parent = parents->feature[p];
+
+		if (bin[parent * step] == cuts_missing(&cuts[parent]))
+			return states - 1;
+		state = state * bins_of(&cuts[parent]) + bin[parent * step];
+	}
+	return state;
+}
+
+uint32_t *bayes_parents_of_rows(const struct bayes_parents *parents, const struct binned *binned)
+{
+	uint32_t *state = mem_resize(NULL, binned->rows, sizeof(*state));
+	size_t states = bayes_parents_states(parents, binned->cuts);
+
+	for (size_t row = 0; row < binned->rows; row++)
+		state[row] =
+			state_of(parents, states, binned->cuts, binned->bin + row, binned->rows);
+	return state;
+}
+
+/* The simple estimator, for one state: P(bin | class) = (count + alpha) / (total + bins alpha). */
+static void estimate(const double *counts, size_t bins, size_t classes, double alpha, lanes *log_p)
+{
+	size_t stride = lanes_for(classes) * LANES;
+	float *out = (float *)log_p, log_alpha = logf(alpha);
+
+	for (size_t c = 0; c < classes; c++) {
+		double total = bins * alpha;
+		float log_total;
+
+		for (size_t b = 0; b < bins; b++)
+			total += counts[b * classes + c];
+		log_total = logf(total);
+		for (size_t b = 0; b < bins; b++) {
+			double count = counts[b * classes + c];
+
+			out[b * stride + c] =
+				(count > 0 ? logf(count + alpha) : log_alpha) - log_total;
+		}
+	}
+}
+
+static size_t cells_of(const struct bayes_tables *tables, size_t feature)
+{
+	const struct cuts *cuts = &tables->cuts[feature];
+
+	return cuts->count ? tables->table[feature].states * bins_of(cuts) * tables->classes : 0;
+}
+
+/* Once a feature has its cuts and parents. */
+static int reserve_cells(struct bayes_tables *tables, size_t feature)
+{
+	struct table *table = &tables->table[feature];
+
+	table->states = bayes_parents_states(&table->parents, tables->cuts);
+	tables->cells += cells_of(tables, feature);
+	return tables->cells > BAYES_MAX_CELLS ? bayes_refuse_size() : 0;
+}
+
+static void estimate_table(struct bayes_tables *tables, size_t feature)
+{
+	struct table *table = &tables->table[feature];
+	size_t bins = bins_of(&tables->cuts[feature]), cells = bins * tables->classes;
+	size_t state_lanes = (bins + 1) * lanes_for(tables->classes);
+	double *counts = mem_resize(NULL, cells, sizeof(*counts));
+	const struct bayes_tally *tally = &table->tally;
+
+	table->log_p = mem_alloc(table->states * state_lanes, sizeof(lanes));
+	for (size_t state = 0, at = 0; state < table->states; state++) {
+		memset(counts, 0, cells * sizeof(*counts));
+		for (; at < tally->count && (size_t)tally->cell[at] < (state + 1) * cells; at++)
+			counts[tally->cell[at] - state * cells] = tally->weight[at];
+		estimate(counts, bins, tables->classes, tables->alpha,
+			 table->log_p + state * state_lanes);
+	}
+	free(counts);
+}
+
+static void count_table(struct bayes_tables *tables, size_t feature, const struct binned *binned)
+{
+	struct table *table = &tables->table[feature];
+	size_t bins = bins_of(&tables->cuts[feature]), cells = bins * tables->classes;
+	double *counts = mem_alloc(cells_of(tables, feature), sizeof(*counts));
+	uint32_t *state = bayes_parents_of_rows(&table->parents, binned);
+	const uint16_t *bin = binned_column(binned, feature);
+	size_t any = table->states - 1;
+
+	for (size_t row = 0; row < binned->rows; row++) {
+		size_t cell = bin[row] * tables->classes + binned->label[row];
+
+		if (bin[row] == bins)
+			continue;
+		counts[any * cells + cell] += binned->weight[row];
+		if (state[row] != any)
+			counts[state[row] * cells + cell] += binned->weight[row];
+	}
+	bayes_tally_from(&table->tally, counts, cells_of(tables, feature));
+	free(counts);
+	free(state);
+}
+
+static struct bayes_tables *tables_new(size_t features, size_t classes)
+{
+	struct bayes_tables *tables = mem_alloc(1, sizeof(*tables));
+
+	tables->features = features;
+	tables->classes = classes;
+	tables->cuts = mem_alloc(features, sizeof(*tables->cuts));
+	tables->table = mem_alloc(features, sizeof(*tables->table));
+	return tables;
+}
+
+struct bayes_tables *bayes_tables_fit(const struct binned *binned,
+				      const struct bayes_parents *parents, double alpha)
+{
+	struct bayes_tables *tables = tables_new(binned->features, binned->classes);
+
+	tables->alpha = alpha;
+	bayes_prior_fit(&tables->prior, binned->classes, binned->label, binned->weight,
+			binned->rows, alpha);
+	for (size_t f = 0; f < tables->features; f++) {
+		const struct cuts *cuts = &binned->cuts[f];
+
+		tables->cuts[f] = (struct cuts){ mem_copy(cuts->at, cuts->count, sizeof(double)),
+						 cuts->count };
+		if (parents)
+			tables->table[f].parents = parents[f];
+		if (reserve_cells(tables, f)) {
+			bayes_tables_free(tables);
+			return NULL;
+		}
+		if (!cuts->count)
+			continue;
+		count_table(tables, f, binned);
+		estimate_table(tables, f);
+	}
+	return tables;
+}
+
+static void add_lanes(lanes *sum, const lanes *more, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		sum[i] += more[i];
+}
+
+void bayes_tables_predict(const void *state, const double *rows, size_t count, float *probabilities)
+{
+	const struct bayes_tables *tables = state;
+	size_t width = lanes_for(tables->classes);
+	lanes score[howmany(DATASET_MAX_CLASSES, LANES)];
+	uint16_t bin[DATASET_MAX_FEATURES];
+
+	for (size_t i = 0; i < count; i++, rows += tables->features) {
+		for (size_t f = 0; f < tables->features; f++)
+			bin[f] = cuts_bin(&tables->cuts[f], rows[f]);
+		score[width - 1] = (lanes){ 0 };
+		memcpy(score, tables->prior.log_p, tables->classes * sizeof(float));
+		for (size_t f = 0; f < tables->features; f++) {
+			const struct table *table = &tables->table[f];
+			size_t line;
+
+			if (!table->log_p)
+				continue;
+			line = state_of(&table->parents, table->states, tables->cuts, bin, 1) *
+				       (bins_of(&tables->cuts[f]) + 1) +
+			       bin[f];
+			add_lanes(score, table->log_p + line * width, width);
+		}
+		bayes_normalise((float *)score, tables->classes,
+				probabilities + i * tables->classes);
+	}
+}
+
+/* Cross-validation counts each feature once, and takes a fold's counts out of the total. */
+struct crossing {
+	const struct binned *binned;
+	size_t folds;
+	double alpha;
+	uint8_t *fold; /* of each row */
+	lanes *score;  /* of each row */
+};
+
+/* Adds the evidence of one column. */
+static void cross_column(const struct crossing *crossing, const uint16_t *bin, size_t bins)
+{
+	const struct binned *binned = crossing->binned;
+	size_t classes = binned->classes, width = lanes_for(classes), cells = (bins + 1) * classes;
+	double *counts = mem_alloc((crossing->folds + 1) * cells, sizeof(*counts));
+	lanes *log_p = mem_alloc(crossing->folds * (bins + 1) * width, sizeof(*log_p));
+	double *total = counts + crossing->folds * cells;
+
+	for (size_t row = 0; row < binned->rows; row++)
+		counts[crossing->fold[row] * cells + bin[row] * classes + binned->label[row]] +=
+			binned->weight[row];
+	for (size_t k = 0; k < crossing->folds; k++)
+		for (size_t cell = 0; cell < cells; cell++)
+			total[cell] += counts[k * cells + cell];
+	for (size_t k = 0; k < crossing->folds; k++) {
+		for (size_t cell = 0; cell < cells; cell++)
+			counts[k * cells + cell] = total[cell] - counts[k * cells + cell];
+		estimate(counts + k * cells, bins, classes, crossing->alpha,
+			 log_p + k * (bins + 1) * width);
+	}
+	for (size_t row = 0; row < binned->rows; row++)
+		add_lanes(crossing->score + row * width,
+			  log_p + (crossing->fold[row] * (bins + 1) + bin[row]) * width, width);
+	free(counts);
+	free(log_p);
+}
+
+/* Deals each class's rows round the folds, and starts each row's score at its fold's prior. */
+static void cross_deal(const struct crossing *crossing)
+{
+	const struct binned *binned = crossing->binned;
+	size_t classes = binned->classes, width = lanes_for(classes);
+	uint32_t *dealt = mem_alloc(classes, sizeof(*dealt));
+	double *weight = mem_resize(NULL, binned->rows, sizeof(*weight));
+
+	for (size_t row = 0; row < binned->rows; row++)
+		crossing->fold[row] =
+			(binned->label[row] + dealt[binned->label[row]]++) % crossing->folds;
+	for (size_t k = 0; k < crossing->folds; k++) {
+		struct bayes_prior prior;
+
+		for (size_t row = 0; row < binned->rows; row++)
+			weight[row] = crossing->fold[row] == k ? 0 : binned->weight[row];
+		bayes_prior_fit(&prior, classes, binned->label, weight, binned->rows,
+				crossing->alpha);
+		for (size_t row = 0; row < binned->rows; row++)
+			if (crossing->fold[row] == k)
+				memcpy(crossing->score + row * width, prior.log_p,
+				       classes * sizeof(float));
+		bayes_prior_free(&prior);
+	}
+	free(dealt);
+	free(weight);
+}
+
+double bayes_tables_cross_errors(const struct binned *binned, size_t folds, double alpha)
+{
+	size_t width = lanes_for(binned->classes);
+	struct crossing crossing = { binned, folds, alpha, mem_alloc(binned->rows, 1),
+				     mem_alloc(binned->rows * width, sizeof(lanes)) };
+	double errors = 0;
+
+	cross_deal(&crossing);
+	for (size_t f = 0; f < binned->features; f++)
+		if (binned->cuts[f].count)
+			cross_column(&crossing, binned_column(binned, f),
+				     bins_of(&binned->cuts[f]));
+	for (size_t row = 0; row < binned->rows; row++) {
+		const float *score = (float *)(crossing.score + row * width);
+
+		if (learner_likeliest(score, binned->classes).class_id != binned->label[row])
+			errors += binned->weight[row];
+	}
+	free(crossing.fold);
+	free(crossing.score);
+	return errors;
+}
+
+json_t *bayes_tables_save(const void *state)
+{
+	const struct bayes_tables *tables = state;
+	json_t *saved = json_object(), *list = json_array();
+
+	saved_put_real(saved, "alpha", tables->alpha);
+	bayes_prior_save(&tables->prior, saved);
+	for (size_t f = 0; f < tables->features; f++) {
+		const struct table *table = &tables->table[f];
+		json_t *item = json_object();
+
+		json_array_append_new(list, item);
+		saved_put_int(item, "cut_count", tables->cuts[f].count);
+		if (!tables->cuts[f].count)
+			continue;
+		saved_put_doubles(item, "cuts", tables->cuts[f].at, tables->cuts[f].count);
+		saved_put_int(item, "parent_count", table->parents.count);
+		saved_put_ints(item, "parents", table->parents.feature, table->parents.count);
+		bayes_tally_save(&table->tally, item);
+	}
+	json_object_set_new(saved, "tables", list);
+	return saved;
+}
+
+static int load_parents(struct bayes_parents *parents, const json_t *item, int32_t child)
+{
+	int32_t *feature;
+
+	if (saved_get_size(item, "parent_count", 0, BAYES_MAX_PARENTS, &parents->count))
+		return -1;
+	feature = saved_get_ints(item, "parents", parents->count, 0, child - 1);
+	if (!feature)
+		return -1;
+	memcpy(parents->feature, feature, parents->count * sizeof(*feature));
+	free(feature);
+	return 0;
+}
+
+static int load_table(struct bayes_tables *tables, size_t feature, const json_t *item)
+{
+	struct table *table = &tables->table[feature];
+	struct cuts *cuts = &tables->cuts[feature];
+
+	if (saved_get_size(item, "cut_count", 0, DISCRETISER_MAX_CUTS, &cuts->count))
+		return -1;
+	if (!cuts->count)
+		return 0;
+	cuts->at = saved_get_doubles(item, "cuts", cuts->count, -DBL_MAX, DBL_MAX);
+	if (!cuts->at)
+		return -1;
+	for (size_t i = 1; i < cuts->count; i++)
+		if (cuts->at[i] <= cuts->at[i - 1])
+			return err_set("'cuts' is not in ascending order");
+	if (load_parents(&table->parents, item, feature) || reserve_cells(tables, feature) ||
+	    bayes_tally_load(&table->tally, item, cells_of(tables, feature)))
+		return -1;
+	estimate_table(tables, feature);
+	return 0;
+}
+
+static int load_tables(struct bayes_tables *tables, const json_t *saved)
+{
+	const json_t *list = saved_get_list(saved, "tables", tables->features, tables->features);
+
+	if (!list ||
+	    saved_get_real(saved, "alpha", BAYES_MIN_ALPHA, BAYES_MAX_ALPHA, &tables->alpha) ||
+	    bayes_prior_load(&tables->prior, saved, tables->classes, tables->alpha))
+		return -1;
+	for (size_t f = 0; f < tables->features; f++)
+		if (load_table(tables, f, json_array_get(list, f)))
+			return err_prefix("table %zu", f + 1);
+	return 0;
+}
+
+void *bayes_tables_load(const json_t *saved, const struct learner_shape *shape)
+{
+	struct bayes_tables *tables = tables_new(shape->features->count, shape->classes->count);
+
+	if (!load_tables(tables, saved))
+		return tables;
+	bayes_tables_free(tables);
+	return NULL;
+}
+
+void bayes_tables_describe(const void *state, const struct learner_shape *shape, FILE *out)
+{
+	const struct bayes_tables *tables = state;
+
+	bayes_prior_describe(&tables->prior, shape->classes, out);
+	for (size_t f = 0; f < tables->features; f++) {
+		const struct bayes_parents *parents = &tables->table[f].parents;
+		const struct cuts *cuts = &tables->cuts[f];
+
+		fprintf(out, "\n%s: ", shape->features->name[f]);
+		if (!cuts->count) {
+			fputs("not used\n", out);
+			continue;
+		}
+		fprintf(out, "%zu bins, given the class", bins_of(cuts));
+		for (size_t p = 0; p < parents->count; p++)
+			fprintf(out, ", %s", shape->features->name[parents->feature[p]]);
+		for (size_t i = 0; i < cuts->count; i++)
+			fprintf(out, "%s %.9g",
+				i % 8 ? ""
+				: i   ? "\n      "
+				      : "\n  cuts",
+				cuts->at[i]);
+		fputc('\n', out);
+	}
+}
+
+void bayes_tables_free(void *state)
+{
+	struct bayes_tables *tables = state;
+
+	if (!tables)
+		return;
+	for (size_t f = 0; f < tables->features; f++) {
+		free(tables->cuts[f].at);
+		free(tables->table[f].log_p);
+		bayes_tally_free(&tables->table[f].tally);
+	}
+	bayes_prior_free(&tables->prior);
+	free(tables->cuts);
+	free(tables->table);
+	free(tables);
+}
+
+const struct bayes_prior *bayes_tables_prior(const struct bayes_tables *tables)
+{
+	return &tables->prior;
+}
+
+size_t bayes_tables_cells(const struct bayes_tables *tables)
+{
+	return tables->cells;
+}

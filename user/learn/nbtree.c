@@ -1,0 +1,445 @@
+/*
+ * NBTree (Kohavi, 1996): a decision tree with naive Bayes at its leaves. A node splits if that
+ * lowers the cross-validated error of naive Bayes by a set share.
+ */
+#include <omp.h>
+#include <string.h>
+
+#include "base/mem.h"
+#include "base/progress.h"
+#include "base/rng.h"
+#include "learn/bayes_tables.h"
+#include "learn/saved.h"
+
+/* Bounds every recursion, and keeps a model file within Jansson's nesting limit. */
+#define MAX_DEPTH 200
+/* A side with fewer rows cannot be cross-validated to any purpose. */
+#define MIN_SIDE_ROWS 5
+#define PARALLEL_VALUES 2000
+
+enum {
+	FOLDS,
+	MIN_GAIN,
+	MIN_CASES,
+	ALPHA,
+	CANDIDATES,
+	SAMPLE
+};
+
+static const struct learner_param params[] = {
+	[FOLDS] = { "folds", "folds that measure a node's error", 5, 5, 2, 100, true },
+	[MIN_GAIN] = { "min-gain", "share of its error that a split must remove", 0.05, 0.05, 0,
+		       1 },
+	[MIN_CASES] = { "min-cases", "rows that a node needs to split", 30, 30, 1, 1e9, true },
+	[ALPHA] = BAYES_ALPHA_PARAM(0.1, 1),
+	[CANDIDATES] = { "candidates", "features of most gain tried at a node; 0 for all", 8, 0, 0,
+			 DATASET_MAX_FEATURES, true },
+	[SAMPLE] = { "sample", "rows that a large node chooses its split on; 0 for all", 20000, 0,
+		     0, 1e9, true },
+	{ 0 },
+};
+
+struct split {
+	size_t feature;
+	double threshold;    /* a value up to this goes to side 0 */
+	size_t missing_side; /* the side with more rows */
+};
+
+/* A leaf has tables, and any other node has children. */
+struct node {
+	struct bayes_tables *tables;
+	struct split split;
+	struct node *child[2];
+};
+
+struct nbtree {
+	size_t features;
+	size_t classes;
+	struct node *root;
+};
+
+/* The rows that reach a node, numbered from 0. */
+struct part {
+	size_t rows;
+	size_t features;
+	size_t classes;
+	int32_t *label;
+	double *weight;
+	struct column *column;
+};
+
+struct candidate {
+	struct split split;
+	double gain;
+	double errors;
+};
+
+struct grower {
+	const struct learner_setup *setup;
+	size_t cells;
+	size_t rows_done;
+	size_t rows;
+};
+
+static void node_free(struct node *node)
+{
+	if (!node)
+		return;
+	bayes_tables_free(node->tables);
+	node_free(node->child[0]);
+	node_free(node->child[1]);
+	free(node);
+}
+
+static void part_free(struct part *part)
+{
+	column_free_all(part->column, part->features);
+	free(part->label);
+	free(part->weight);
+}
+
+/* The rows whose entry in `side` is `wanted`. Their columns stay sorted. */
+static struct part part_take(const struct part *from, const uint8_t *side, uint8_t wanted)
+{
+	uint32_t *number = mem_resize(NULL, from->rows, sizeof(*number));
+	struct part part = { 0,
+			     from->features,
+			     from->classes,
+			     mem_resize(NULL, from->rows, sizeof(int32_t)),
+			     mem_resize(NULL, from->rows, sizeof(double)),
+			     mem_alloc(from->features, sizeof(struct column)) };
+
+	for (size_t row = 0; row < from->rows; row++) {
+		number[row] = part.rows;
+		part.label[part.rows] = from->label[row];
+		part.weight[part.rows] = from->weight[row];
+		part.rows += side[row] == wanted;
+	}
+	for (size_t f = 0; f < from->features; f++) {
+		struct column_point *point = mem_resize(NULL, part.rows + 1, sizeof(*point));
+		const struct column *column = &from->column[f];
+		size_t count = 0;
+
+		for (size_t i = 0; i < column->count; i++) {
+			point[count] = column->point[i];
+			point[count].row = number[column->point[i].row];
+			count += side[column->point[i].row] == wanted;
+		}
+		part.column[f] = (struct column){ point, count };
+	}
+	free(number);
+	return part;
+}
+
+/* The side of each row, for the caller to free. Sets the side of missing values. */
+static uint8_t *part_divide(const struct part *part, struct split *split)
+{
+	const struct column *column = &part->column[split->feature];
+	uint8_t *side = mem_resize(NULL, part->rows, sizeof(*side));
+
+	split->missing_side = column->point[column->count / 2].value > split->threshold;
+	memset(side, split->missing_side, part->rows);
+	for (size_t i = 0; i < column->count; i++)
+		side[column->point[i].row] = column->point[i].value > split->threshold;
+	return side;
+}
+
+static struct binned part_discretise(const struct part *part)
+{
+	struct binned binned = { part->rows, part->features, part->classes, part->label,
+				 part->weight };
+
+	discretiser_run_sorted(&binned, part->column);
+	return binned;
+}
+
+static double part_errors(const struct part *part, const double *param)
+{
+	struct binned binned = part_discretise(part);
+	double errors = bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
+
+	binned_free(&binned);
+	return errors;
+}
+
+static double split_errors(const struct part *part, struct split *split, const double *param)
+{
+	uint8_t *side = part_divide(part, split);
+	double errors = 0;
+
+	for (uint8_t s = 0; s < 2; s++) {
+		struct part half = part_take(part, side, s);
+
+		errors += part_errors(&half, param);
+		part_free(&half);
+	}
+	free(side);
+	return errors;
+}
+
+static int by_gain(const void *a, const void *b)
+{
+	const struct candidate *one = a, *other = b;
+
+	if (one->gain != other->gain)
+		return one->gain < other->gain ? 1 : -1;
+	return one->split.feature > other->split.feature ? 1 : -1;
+}
+
+/* Each feature's cut of least entropy, best first. Returns how many are worth trying. */
+static size_t find_candidates(const struct part *part, size_t most, struct candidate *candidate)
+{
+	size_t count = 0;
+
+#pragma omp parallel for schedule(dynamic) if (part->rows * part->features > 10 * PARALLEL_VALUES)
+	for (size_t f = 0; f < part->features; f++) {
+		candidate[f].split.feature = f;
+		candidate[f].gain =
+			discretiser_best_cut(&part->column[f], part->weight, part->classes,
+					     MIN_SIDE_ROWS, &candidate[f].split.threshold);
+	}
+	qsort(candidate, part->features, sizeof(*candidate), by_gain);
+	while (count < part->features && candidate[count].gain > 0 && (!most || count < most))
+		count++;
+	return count;
+}
+
+static bool find_split(const struct part *part, const double *param, struct split *split)
+{
+	double errors = part_errors(part, param), least = errors * (1 - param[MIN_GAIN]);
+	struct candidate *candidate;
+	bool found = false;
+	size_t count;
+
+	if (errors <= 0)
+		return false;
+	candidate = mem_alloc(part->features, sizeof(*candidate));
+	count = find_candidates(part, param[CANDIDATES], candidate);
+#pragma omp parallel for schedule(dynamic) if (part->rows * part->features > PARALLEL_VALUES)
+	for (size_t i = 0; i < count; i++)
+		candidate[i].errors = split_errors(part, &candidate[i].split, param);
+	for (size_t i = 0; i < count; i++) {
+		if (candidate[i].errors < least) {
+			least = candidate[i].errors;
+			*split = candidate[i].split;
+			found = true;
+		}
+	}
+	free(candidate);
+	return found;
+}
+
+static bool choose_split(const struct grower *grower, const struct part *part, struct split *split)
+{
+	const double *param = grower->setup->param;
+	struct rng rng = rng_seed(grower->setup->seed, part->rows);
+	struct part sample;
+	uint8_t *drawn;
+	bool found;
+
+	if (param[SAMPLE] == 0 || part->rows <= param[SAMPLE])
+		return find_split(part, param, split);
+	drawn = mem_resize(NULL, part->rows, sizeof(*drawn));
+	for (size_t row = 0; row < part->rows; row++)
+		drawn[row] = rng_below(&rng, part->rows) < param[SAMPLE];
+	sample = part_take(part, drawn, true);
+	found = find_split(&sample, param, split);
+	part_free(&sample);
+	free(drawn);
+	return found;
+}
+
+static int count_cells(size_t *cells, const struct bayes_tables *tables)
+{
+	if (!tables)
+		return -1;
+	*cells += bayes_tables_cells(tables);
+	return *cells > BAYES_MAX_CELLS ? bayes_refuse_size() : 0;
+}
+
+static int make_leaf(struct grower *grower, struct node *node, struct part *part)
+{
+	struct binned binned = part_discretise(part);
+
+	node->tables = bayes_tables_fit(&binned, NULL, grower->setup->param[ALPHA]);
+	grower->rows_done += part->rows;
+	if (!omp_get_level())
+		progress_show("growing a tree", grower->rows_done, grower->rows);
+	binned_free(&binned);
+	part_free(part);
+	return count_cells(&grower->cells, node->tables);
+}
+
+/* Frees `part` before it goes deeper, so that the rows are held twice at most. */
+static int grow(struct grower *grower, struct node **place, struct part *part, size_t depth)
+{
+	struct node *node = *place = mem_alloc(1, sizeof(*node));
+	struct part half[2];
+	uint8_t *side;
+
+	if (depth == MAX_DEPTH || part->rows < grower->setup->param[MIN_CASES] ||
+	    !choose_split(grower, part, &node->split))
+		return make_leaf(grower, node, part);
+	side = part_divide(part, &node->split);
+	half[0] = part_take(part, side, 0);
+	half[1] = part_take(part, side, 1);
+	free(side);
+	part_free(part);
+	if (!grow(grower, &node->child[0], &half[0], depth + 1))
+		return grow(grower, &node->child[1], &half[1], depth + 1);
+	part_free(&half[1]);
+	return -1;
+}
+
+static void nbtree_free(void *state)
+{
+	struct nbtree *tree = state;
+
+	if (tree)
+		node_free(tree->root);
+	free(tree);
+}
+
+static void *train(const struct dataset *data, const struct learner_setup *setup)
+{
+	struct nbtree *tree = mem_alloc(1, sizeof(*tree));
+	struct grower grower = { setup, .rows = data->rows };
+	struct part part = { data->rows,
+			     data->features.count,
+			     data->classes.count,
+			     mem_copy(data->label, data->rows, sizeof(*data->label)),
+			     mem_copy(data->weight, data->rows, sizeof(*data->weight)),
+			     column_sort_all(data) };
+
+	*tree = (struct nbtree){ part.features, part.classes };
+	if (!grow(&grower, &tree->root, &part, 0))
+		return tree;
+	nbtree_free(tree);
+	return NULL;
+}
+
+static void predict(const void *state, const double *rows, size_t count, float *probabilities)
+{
+	const struct nbtree *tree = state;
+
+	for (size_t i = 0; i < count; i++, rows += tree->features) {
+		const struct node *node = tree->root;
+
+		while (!node->tables) {
+			double value = rows[node->split.feature];
+
+			node = node->child[isnan(value) ? node->split.missing_side
+							: value > node->split.threshold];
+		}
+		bayes_tables_predict(node->tables, rows, 1, probabilities + i * tree->classes);
+	}
+}
+
+static json_t *save_node(const struct node *node)
+{
+	json_t *saved;
+
+	if (node->tables)
+		return bayes_tables_save(node->tables);
+	saved = json_object();
+	saved_put_int(saved, "feature", node->split.feature);
+	saved_put_real(saved, "threshold", node->split.threshold);
+	saved_put_int(saved, "missing_side", node->split.missing_side);
+	json_object_set_new(
+		saved, "sides",
+		json_pack("[oo]", save_node(node->child[0]), save_node(node->child[1])));
+	return saved;
+}
+
+static json_t *save(const void *state)
+{
+	return save_node(((const struct nbtree *)state)->root);
+}
+
+static int load_node(struct node **place, const json_t *saved, const struct learner_shape *shape,
+		     size_t depth, size_t *cells)
+{
+	struct node *node = *place = mem_alloc(1, sizeof(*node));
+	struct split *split = &node->split;
+	const json_t *sides;
+
+	if (!json_object_get(saved, "sides")) {
+		node->tables = bayes_tables_load(saved, shape);
+		return count_cells(cells, node->tables);
+	}
+	if (depth == MAX_DEPTH)
+		return err_set("the tree is deeper than %d", MAX_DEPTH);
+	sides = saved_get_list(saved, "sides", 2, 2);
+	if (!sides ||
+	    saved_get_size(saved, "feature", 0, shape->features->count - 1, &split->feature) ||
+	    saved_get_real(saved, "threshold", -DBL_MAX, DBL_MAX, &split->threshold) ||
+	    saved_get_size(saved, "missing_side", 0, 1, &split->missing_side))
+		return -1;
+	for (size_t s = 0; s < 2; s++)
+		if (load_node(&node->child[s], json_array_get(sides, s), shape, depth + 1, cells))
+			return -1;
+	return 0;
+}
+
+static void *load(const json_t *saved, const struct learner_shape *shape)
+{
+	struct nbtree *tree = mem_alloc(1, sizeof(*tree));
+	size_t cells = 0;
+
+	*tree = (struct nbtree){ shape->features->count, shape->classes->count };
+	if (!load_node(&tree->root, saved, shape, 0, &cells))
+		return tree;
+	nbtree_free(tree);
+	return NULL;
+}
+
+static void describe_leaf(const struct bayes_tables *tables, const struct learner_shape *shape,
+			  FILE *out)
+{
+	const struct bayes_prior *prior = bayes_tables_prior(tables);
+	const char *separator = " (";
+
+	fputs("naive Bayes", out);
+	for (size_t c = 0; c < prior->classes; c++) {
+		if (prior->weight[c] <= 0)
+			continue;
+		fprintf(out, "%s%s %.7g", separator, shape->classes->name[c], prior->weight[c]);
+		separator = ", ";
+	}
+	fputs(*separator == ',' ? ")\n" : "\n", out);
+}
+
+static void describe_node(const struct node *node, const struct learner_shape *shape, size_t depth,
+			  FILE *out)
+{
+	if (node->tables) {
+		describe_leaf(node->tables, shape, out);
+		return;
+	}
+	for (size_t s = 0; s < 2; s++) {
+		for (size_t level = 0; level < depth; level++)
+			fputs("|   ", out);
+		fprintf(out, "%s %s %.10g%s", shape->features->name[node->split.feature],
+			s ? ">" : "<=", node->split.threshold,
+			node->child[s]->tables ? ": " : "\n");
+		describe_node(node->child[s], shape, depth + 1, out);
+	}
+}
+
+static void describe(const void *state, const struct learner_shape *shape, FILE *out)
+{
+	describe_node(((const struct nbtree *)state)->root, shape, 0, out);
+}
+
+const struct learner nbtree_learner = {
+	.name = "nbtree",
+	.summary = "decision tree with naive Bayes at its leaves",
+	.params = params,
+	.slow = true,
+	.train = train,
+	.predict = predict,
+	.save = save,
+	.load = load,
+	.describe = describe,
+	.free = nbtree_free,
+};
