@@ -35,7 +35,8 @@ static const struct {
 	{ COLUMN_LABEL, LABEL_NAMES },
 	{ COLUMN_LABEL, "@(app|category|application*|ndpiproto*|l7proto*|protocolname|attackcat|"
 			"detailedlabel|*servername*|*fingerprint|useragent)" },
-	{ COLUMN_NOTE, "@(capture|interface|endreason|confidence|contenttype)" },
+	{ COLUMN_NOTE,
+	  "@(capture|interface|endreason|confidence|contenttype|@(note|comment|remark)?(s))" },
 };
 
 const char *columns_role_name(enum column_role role)
@@ -141,13 +142,14 @@ static void judge_contents(struct column *column, const struct table_column *dec
 	/* A stray word among numbers is a mistake to report, unless ARFF declares it a value. */
 	column->text = !numeric && tally->texts > (form == TABLE_ARFF ? 0 : tally->numbers);
 	column->fractional = tally->fractional;
+	column->empty = !tally->numbers && !tally->texts;
 	if (column->role != COLUMN_FEATURE)
 		return;
 	if (declared->type == TABLE_DATE)
 		column->role = COLUMN_TIME;
 	else if (column->text)
 		column->role = role_by_text(&tally->first_text);
-	else if (!tally->numbers && !tally->texts)
+	else if (column->empty)
 		column->role = COLUMN_EMPTY;
 	/* R names an unnamed index so when it reads a table, and then writes it out again. */
 	else if (strcmp(declared->name, "X") == 0 && tally->counting == tally->numbers)
@@ -165,8 +167,8 @@ static int survey_contents(struct columns *columns)
 		bool nominal = table->form == TABLE_ARFF && !table->column[i].type &&
 			       i + 1 < table->columns;
 
-		if (columns->column[i].role == COLUMN_FEATURE && !tallies[i].texts &&
-		    (nominal || !tallies[i].numbers))
+		if ((columns->column[i].role == COLUMN_FEATURE || i + 1 == table->columns) &&
+		    !tallies[i].texts && (nominal || !tallies[i].numbers))
 			result = tally_rows(table, step = 1, tallies);
 	}
 	for (size_t i = 0; i < table->columns; i++)
@@ -184,11 +186,11 @@ static int column_named_as_label(const struct table *table)
 }
 
 /* Why the last column is no label, or NULL if it may be. */
-static const char *objection_to_last(const struct columns *columns, const struct names *wanted)
+static const char *objection_to_last(const struct columns *columns, int at,
+				     const struct names *wanted)
 {
-	const struct table *table = columns->table;
-	const struct column *last = &columns->column[table->columns - 1];
-	const char *name = table->column[table->columns - 1].name;
+	const struct column *last = &columns->column[at];
+	const char *name = columns->table->column[at].name;
 	const struct feature *feature = feature_named(name);
 
 	for (size_t i = 0; wanted && i < wanted->count; i++)
@@ -206,10 +208,14 @@ static int choose_label(struct columns *columns, const char *name, const struct 
 			bool needed)
 {
 	const struct table *table = columns->table;
-	const int last = table->columns - 1;
 	const int named = column_named_as_label(table);
-	const char *objection = objection_to_last(columns, wanted);
+	int last = table->columns - 1;
+	const char *objection;
 
+	while (last > 0 && last != named && columns->column[last].empty)
+		last--;
+	objection = objection_to_last(columns, last, wanted);
+	columns->label_in_doubt = !name && needed && named >= 0 && named != last;
 	if (name) {
 		columns->label = table_find(table, name);
 		if (columns->label < 0)

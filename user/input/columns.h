@@ -20,17 +20,19 @@ enum column_role {
 
 struct column {
 	enum column_role role;
-	bool text;	 /* it holds categories, not numbers */
+	bool text; /* it holds categories, not numbers */
+	bool empty;
 	bool fractional; /* it holds a number that is not whole */
 };
 
 struct columns {
 	const struct table *table;
 	struct column *column;
-	struct names names; /* one a column, as a feature: ours in place of NetMate's */
-	int label;	    /* or -1 */
-	int capture;	    /* or -1 */
-	bool exported;	    /* it is the labelled export of `flowbpf flows` */
+	struct names names;  /* one a column, as a feature: ours in place of NetMate's */
+	int label;	     /* or -1 */
+	bool label_in_doubt; /* one column is last, and another is named as a label */
+	int capture;	     /* or -1 */
+	bool exported;	     /* it is the labelled export of `flowbpf flows` */
 };
 
 /*

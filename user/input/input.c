@@ -7,6 +7,7 @@
 #include "base/mem.h"
 #include "base/progress.h"
 #include "input/loading.h"
+#include "table/table.h"
 
 /* Fewer cannot put a row in each of ten folds. */
 #define SMALL_CLASS_ROWS 10
@@ -107,6 +108,22 @@ static void label_stage(struct input_stage *stage, const struct dataset *finishe
 		stage->data.label[row] = finished->label[stage->finished_row[row]];
 }
 
+/* Names that differ only in case or punctuation are usually one class, typed two ways. */
+static void warn_of_twins(const struct names *classes)
+{
+	size_t warnings = 0;
+
+	for (size_t i = 0; i < classes->count; i++)
+		for (size_t j = 0; j < i; j++)
+			if (table_same_name(classes->name[i], classes->name[j]) &&
+			    warnings++ < CLASSES_NAMED)
+				err_note(
+					"warning: '%s' and '%s' are two classes; --class-map '%s=%s' "
+					"makes them one",
+					classes->name[j], classes->name[i], classes->name[j],
+					classes->name[i]);
+}
+
 static int start(struct loading *loading)
 {
 	const struct label_settings *labels = &loading->input->labels;
@@ -129,6 +146,8 @@ int input_load(const struct input *input, const struct input_request *request,
 		return -1;
 	}
 	sort_classes(&loaded->data, request->classes);
+	if (!request->quiet && !request->every_row)
+		warn_of_twins(&loaded->data.classes);
 	for (size_t i = 0; i < loaded->stage_count; i++)
 		label_stage(&loaded->stage[i], &loaded->data);
 	return 0;
@@ -154,18 +173,6 @@ void input_data_free(struct input_data *loaded)
 	dataset_free(&loaded->data);
 	free(loaded->stage);
 	*loaded = (struct input_data){ 0 };
-}
-
-static void warn_of_twins(const struct names *classes)
-{
-	for (size_t i = 0; i < classes->count; i++)
-		for (size_t j = 0; j < i; j++)
-			if (strcasecmp(classes->name[i], classes->name[j]) == 0)
-				err_note(
-					"warning: '%s' and '%s' are two classes; --class-map '%s=%s' "
-					"makes them one",
-					classes->name[j], classes->name[i], classes->name[j],
-					classes->name[i]);
 }
 
 static void warn_of_small(const struct names *classes, const size_t *rows)
@@ -208,6 +215,5 @@ void input_note_classes(const struct dataset *data)
 	}
 	sheet_close(sheet);
 	warn_of_small(&data->classes, rows);
-	warn_of_twins(&data->classes);
 	free(rows);
 }

@@ -139,9 +139,8 @@ static int survey(const struct loading *loading, const struct table *table,
 		return err_set("no labelled rows: %s has a header and nothing else", table->path);
 	if (columns_survey(columns, table, label, wanted, !request->every_row))
 		return -1;
-	if (!label && !request->quiet && columns->label >= 0 &&
-	    (size_t)columns->label + 1 < table->columns)
-		err_note("%s: the labels are column '%s', not the last; --label-column overrides",
+	if (columns->label_in_doubt && !request->quiet)
+		err_note("%s: the labels are taken from column '%s'; --label-column names another",
 			 table->path, table->column[columns->label].name);
 	return 0;
 }

@@ -206,7 +206,8 @@ static bool has_row_names(const struct sample *sample, size_t header)
 		const struct outline *outline = &sample->outline[i];
 		uint64_t number = 0;
 
-		number_add_digits(outline->first.text, &number);
+		if (outline->cells)
+			number_add_digits(outline->first.text, &number);
 		if (outline->cells != names->cells + 1 || outline->width != outline->cells ||
 		    !(number == i - header || (number && outline->first.quote)))
 			return false;

@@ -11,10 +11,11 @@
 
 #define READ_STEP (1 << 20)
 
-/* The file goes over a mapping that is one byte longer, which supplies the closing NUL. */
+/* The file goes over a mapping that is a little longer, which supplies the padding. */
 static int map_file(struct table *table, int fd, size_t size)
 {
-	char *text = mmap(NULL, size + 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *text =
+		mmap(NULL, size + NUMBER_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
 	if (text == MAP_FAILED)
 		return err_set("cannot read %s: %m", table->path);
@@ -43,14 +44,14 @@ static int read_stream(struct table *table, gzFile stream)
 	int got;
 
 	do {
-		mem_reserve(table->text, capacity, table->size + READ_STEP + 1);
+		mem_reserve(table->text, capacity, table->size + READ_STEP + NUMBER_PADDING);
 		got = gzread(stream, table->text + table->size, READ_STEP);
 		table->size += got > 0 ? got : 0;
 		if (table->size > TABLE_MAX_STREAM_BYTES)
 			return err_set("%s yields more than %llu GiB; save it as a plain file",
 				       table->path, TABLE_MAX_STREAM_BYTES >> 30);
 	} while (got == READ_STEP && !ends_in_endless_line(table));
-	table->text[table->size] = '\0';
+	memset(table->text + table->size, 0, NUMBER_PADDING);
 	gzerror(stream, &status);
 	if (status == Z_ERRNO)
 		return err_set("cannot read %s: %m", table->path);
@@ -81,7 +82,7 @@ int source_load(struct table *table)
 void source_release(struct table *table)
 {
 	if (table->mapped)
-		munmap(table->text, table->size + 1);
+		munmap(table->text, table->size + NUMBER_PADDING);
 	else
 		free(table->text);
 }

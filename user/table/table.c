@@ -61,7 +61,7 @@ static int check_is_text(const struct table *table)
 			       table->path);
 	if (memchr(text, 0, table->size < TEXT_PROBE_BYTES ? table->size : TEXT_PROBE_BYTES))
 		return err_set(
-			"%s is not text; give a CSV, TSV or ARFF file, or --pcap for a capture",
+			"%s holds NUL bytes, so it is not text; give a CSV, TSV or ARFF file, or --pcap for a capture",
 			table->path);
 	if (strncmp(text, "{\"", 2) == 0 || strncmp(text, "[{", 2) == 0)
 		return err_set("%s is JSON; give a CSV, TSV or ARFF file", table->path);
@@ -119,7 +119,7 @@ struct table *table_open_text(const char *name, const char *text, size_t size, c
 	struct table *table = mem_alloc(1, sizeof(*table));
 
 	table->path = mem_string(name);
-	table->text = memcpy(mem_alloc(size + 1, 1), text, size);
+	table->text = memcpy(mem_alloc(size + NUMBER_PADDING, 1), text, size);
 	table->size = size;
 	return read_layout(table, decimal_mark);
 }

@@ -52,7 +52,7 @@ struct table {
 	struct table_row *row; /* without titles, comments, empty rows and repeated headers */
 	size_t rows;
 
-	char *text; /* ends in a NUL */
+	char *text; /* followed by NUMBER_PADDING NULs */
 	size_t size;
 	bool mapped;
 };
