@@ -193,8 +193,9 @@ static int run_pass(struct pass *pass)
 
 	if (result || flush_export(pass))
 		return -1;
-	if (pass->kept && !pass->loading->request->quiet) {
-		offline_print_totals(&totals);
+	if (!pass->loading->request->quiet) {
+		if (pass->kept)
+			offline_print_totals(&totals);
 		labeller_print_notes(pass->labeller);
 	}
 	return loading_account(pass->loading, pass->kept, labeller_advice(pass->labeller));
