@@ -15,7 +15,8 @@ fuzz: $(addprefix fuzz/,$(FUZZ_NAMES))
 
 fuzz-programs:
 	tools/setup.sh build fuzz
-	$(MAKE) $(JOBS) BUILD=$(FUZZ_BUILD) CC=$(CLANG) CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' \
+	$(MAKE) $(JOBS) BUILD=$(FUZZ_BUILD) CC=$(CLANG) \
+		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed' \
 		$(addprefix $(FUZZ_BUILD)/tests/fuzz/,$(FUZZ_NAMES))
 
 fuzz/%: fuzz-programs
