@@ -1,6 +1,7 @@
 /*
  * NBTree (Kohavi, 1996): a decision tree with naive Bayes at its leaves. A node splits if that
- * lowers the cross-validated error of naive Bayes by a set share.
+ * lowers the cross-validated error of naive Bayes by a set share. Where one split falls short, a
+ * few more levels may earn that share together; otherwise they are undone.
  */
 #include <omp.h>
 #include <string.h>
@@ -21,6 +22,7 @@ enum {
 	FOLDS,
 	MIN_GAIN,
 	MIN_CASES,
+	LOOKAHEAD,
 	ALPHA,
 	CANDIDATES,
 	SAMPLE
@@ -31,8 +33,10 @@ static const struct learner_param params[] = {
 	[MIN_GAIN] = { "min-gain", "share of its error that a split must remove", 0.05, 0.05, 0,
 		       1 },
 	[MIN_CASES] = { "min-cases", "rows that a node needs to split", 30, 30, 1, 1e9, true },
+	[LOOKAHEAD] = { "lookahead", "splits in a row that may wait for deeper ones to pay", 4, 4,
+			0, MAX_DEPTH, true },
 	[ALPHA] = BAYES_ALPHA_PARAM(0.1, 1),
-	[CANDIDATES] = { "candidates", "features of most gain tried at a node; 0 for all", 8, 0, 0,
+	[CANDIDATES] = { "candidates", "features of most gain tried at a node; 0 for all", 24, 0, 0,
 			 DATASET_MAX_FEATURES, true },
 	[SAMPLE] = { "sample", "rows that a large node chooses its split on; 0 for all", 20000, 0,
 		     0, 1e9, true },
@@ -50,6 +54,7 @@ struct node {
 	struct bayes_tables *tables;
 	struct split split;
 	struct node *child[2];
+	double errors; /* cross-validated, while the tree grows */
 };
 
 struct nbtree {
@@ -76,7 +81,6 @@ struct candidate {
 
 struct grower {
 	const struct learner_setup *setup;
-	size_t cells;
 	size_t rows_done;
 	size_t rows;
 };
@@ -153,15 +157,6 @@ static struct binned part_discretise(const struct part *part)
 	return binned;
 }
 
-static double part_errors(const struct part *part, const double *param)
-{
-	struct binned binned = part_discretise(part);
-	double errors = bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
-
-	binned_free(&binned);
-	return errors;
-}
-
 static double split_errors(const struct part *part, struct split *split, const double *param)
 {
 	uint8_t *side = part_divide(part, split);
@@ -169,8 +164,10 @@ static double split_errors(const struct part *part, struct split *split, const d
 
 	for (uint8_t s = 0; s < 2; s++) {
 		struct part half = part_take(part, side, s);
+		struct binned binned = part_discretise(&half);
 
-		errors += part_errors(&half, param);
+		errors += bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
+		binned_free(&binned);
 		part_free(&half);
 	}
 	free(side);
@@ -204,49 +201,122 @@ static size_t find_candidates(const struct part *part, size_t most, struct candi
 	return count;
 }
 
-static bool find_split(const struct part *part, const double *param, struct split *split)
+/* The split of fewest errors, which are infinite if there is no split. */
+static struct candidate find_split(const struct part *part, const double *param)
 {
-	double errors = part_errors(part, param), least = errors * (1 - param[MIN_GAIN]);
-	struct candidate *candidate;
-	bool found = false;
-	size_t count;
+	struct candidate *candidate = mem_alloc(part->features, sizeof(*candidate));
+	size_t count = find_candidates(part, param[CANDIDATES], candidate);
+	struct candidate best = { .errors = INFINITY };
 
-	if (errors <= 0)
-		return false;
-	candidate = mem_alloc(part->features, sizeof(*candidate));
-	count = find_candidates(part, param[CANDIDATES], candidate);
 #pragma omp parallel for schedule(dynamic) if (part->rows * part->features > PARALLEL_VALUES)
 	for (size_t i = 0; i < count; i++)
 		candidate[i].errors = split_errors(part, &candidate[i].split, param);
-	for (size_t i = 0; i < count; i++) {
-		if (candidate[i].errors < least) {
-			least = candidate[i].errors;
-			*split = candidate[i].split;
-			found = true;
-		}
-	}
+	for (size_t i = 0; i < count; i++)
+		if (candidate[i].errors < best.errors)
+			best = candidate[i];
 	free(candidate);
-	return found;
+	return best;
 }
 
-static bool choose_split(const struct grower *grower, const struct part *part, struct split *split)
+static bool choose_split(const struct learner_setup *setup, const struct part *part,
+			 struct split *split)
+{
+	struct rng rng = rng_seed(setup->seed, part->rows);
+	struct candidate best;
+
+	if (setup->param[SAMPLE] > 0 && part->rows > setup->param[SAMPLE]) {
+		uint8_t *drawn = mem_resize(NULL, part->rows, sizeof(*drawn));
+		struct part sample;
+
+		for (size_t row = 0; row < part->rows; row++)
+			drawn[row] = rng_below(&rng, part->rows) < setup->param[SAMPLE];
+		sample = part_take(part, drawn, true);
+		best = find_split(&sample, setup->param);
+		part_free(&sample);
+		free(drawn);
+	} else {
+		best = find_split(part, setup->param);
+	}
+	*split = best.split;
+	return isfinite(best.errors);
+}
+
+/* Its tables are NULL on failure. */
+static struct node *make_leaf(const struct part *part, const double *param)
+{
+	struct node *node = mem_alloc(1, sizeof(*node));
+	struct binned binned = part_discretise(part);
+
+	node->tables = bayes_tables_fit(&binned, NULL, param[ALPHA]);
+	node->errors = bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
+	binned_free(&binned);
+	return node;
+}
+
+static double errors_below(const struct node *node)
+{
+	return node->child[0]->errors + node->child[1]->errors;
+}
+
+static bool split_pays(const struct node *node, const double *param)
+{
+	return errors_below(node) < node->errors * (1 - param[MIN_GAIN]);
+}
+
+/* Leaves a node that has both tables and children with only one of the two. */
+static void settle(struct node *node, const double *param)
+{
+	if (split_pays(node, param)) {
+		node->errors = errors_below(node);
+		bayes_tables_free(node->tables);
+		node->tables = NULL;
+		return;
+	}
+	for (size_t s = 0; s < 2; s++) {
+		node_free(node->child[s]);
+		node->child[s] = NULL;
+	}
+}
+
+static void drop_rows(struct grower *grower, struct part *part)
+{
+	grower->rows_done += part->rows;
+	if (!omp_get_level())
+		progress_show("growing a tree", grower->rows_done, grower->rows);
+	part_free(part);
+}
+
+/*
+ * Grows a leaf into a subtree, if that pays. `unpaid` counts the splits in a row above it that did
+ * not pay by themselves. It frees `part` before going deeper, so rows are held twice at most.
+ */
+static void grow(struct grower *grower, struct node *node, struct part *part, size_t depth,
+		 size_t unpaid)
 {
 	const double *param = grower->setup->param;
-	struct rng rng = rng_seed(grower->setup->seed, part->rows);
-	struct part sample;
-	uint8_t *drawn;
-	bool found;
+	struct part half[2];
+	uint8_t *side;
 
-	if (param[SAMPLE] == 0 || part->rows <= param[SAMPLE])
-		return find_split(part, param, split);
-	drawn = mem_resize(NULL, part->rows, sizeof(*drawn));
-	for (size_t row = 0; row < part->rows; row++)
-		drawn[row] = rng_below(&rng, part->rows) < param[SAMPLE];
-	sample = part_take(part, drawn, true);
-	found = find_split(&sample, param, split);
-	part_free(&sample);
-	free(drawn);
-	return found;
+	if (!node->tables || node->errors <= 0 || depth == MAX_DEPTH ||
+	    part->rows < param[MIN_CASES] || !choose_split(grower->setup, part, &node->split)) {
+		drop_rows(grower, part);
+		return;
+	}
+	side = part_divide(part, &node->split);
+	for (size_t s = 0; s < 2; s++) {
+		half[s] = part_take(part, side, s);
+		node->child[s] = make_leaf(&half[s], param);
+	}
+	free(side);
+	part_free(part);
+	unpaid = split_pays(node, param) ? 0 : unpaid + 1;
+	for (size_t s = 0; s < 2; s++) {
+		if (unpaid <= param[LOOKAHEAD])
+			grow(grower, node->child[s], &half[s], depth + 1, unpaid);
+		else
+			drop_rows(grower, &half[s]);
+	}
+	settle(node, param);
 }
 
 static int count_cells(size_t *cells, const struct bayes_tables *tables)
@@ -257,38 +327,11 @@ static int count_cells(size_t *cells, const struct bayes_tables *tables)
 	return *cells > BAYES_MAX_CELLS ? bayes_refuse_size() : 0;
 }
 
-static int make_leaf(struct grower *grower, struct node *node, struct part *part)
+static int check_size(const struct node *node, size_t *cells)
 {
-	struct binned binned = part_discretise(part);
-
-	node->tables = bayes_tables_fit(&binned, NULL, grower->setup->param[ALPHA]);
-	grower->rows_done += part->rows;
-	if (!omp_get_level())
-		progress_show("growing a tree", grower->rows_done, grower->rows);
-	binned_free(&binned);
-	part_free(part);
-	return count_cells(&grower->cells, node->tables);
-}
-
-/* Frees `part` before it goes deeper, so that the rows are held twice at most. */
-static int grow(struct grower *grower, struct node **place, struct part *part, size_t depth)
-{
-	struct node *node = *place = mem_alloc(1, sizeof(*node));
-	struct part half[2];
-	uint8_t *side;
-
-	if (depth == MAX_DEPTH || part->rows < grower->setup->param[MIN_CASES] ||
-	    !choose_split(grower, part, &node->split))
-		return make_leaf(grower, node, part);
-	side = part_divide(part, &node->split);
-	half[0] = part_take(part, side, 0);
-	half[1] = part_take(part, side, 1);
-	free(side);
-	part_free(part);
-	if (!grow(grower, &node->child[0], &half[0], depth + 1))
-		return grow(grower, &node->child[1], &half[1], depth + 1);
-	part_free(&half[1]);
-	return -1;
+	if (!node->child[0])
+		return count_cells(cells, node->tables);
+	return check_size(node->child[0], cells) ?: check_size(node->child[1], cells);
 }
 
 static void nbtree_free(void *state)
@@ -310,9 +353,11 @@ static void *train(const struct dataset *data, const struct learner_setup *setup
 			     mem_copy(data->label, data->rows, sizeof(*data->label)),
 			     mem_copy(data->weight, data->rows, sizeof(*data->weight)),
 			     column_sort_all(data) };
+	size_t cells = 0;
 
-	*tree = (struct nbtree){ part.features, part.classes };
-	if (!grow(&grower, &tree->root, &part, 0))
+	*tree = (struct nbtree){ part.features, part.classes, make_leaf(&part, setup->param) };
+	grow(&grower, tree->root, &part, 0, 0);
+	if (!check_size(tree->root, &cells))
 		return tree;
 	nbtree_free(tree);
 	return NULL;
