@@ -5,9 +5,11 @@
 #include <stdint.h>
 
 #include "capture/list.h"
+#include "meter/fate.h"
 #include "meter/record.h"
 
 #define OFFLINE_DEFAULT_TIMEOUT_US 60000000
+#define OFFLINE_DEFAULT_MAX_FLOWS 4000000 /* 1.6 GB; a minute of a busy backbone link has half */
 
 /* All zeroes gives the defaults. */
 struct offline_settings {
@@ -32,15 +34,14 @@ struct offline_consumer {
 	void *context;
 };
 
-/* Room for every outcome of a packet. */
-#define OFFLINE_OUTCOMES 32
 
 struct offline_totals {
 	uint64_t captures;
+	uint64_t damaged; /* captures that could not be read to their end */
 	uint64_t flows;
 	uint64_t evicted; /* flows ended early at max_flows */
 	uint64_t packets; /* the sum of `outcome` */
-	uint64_t outcome[OFFLINE_OUTCOMES];
+	uint64_t outcome[FATE_COUNT];
 };
 
 /*
