@@ -33,7 +33,8 @@ int relay_send(struct relay *relay)
 	bool failed;
 
 	if (!relay->threaded) {
-		relay->failed = relay->failed || relay->ends->consume(relay->ends->context, relay->batch[0]);
+		relay->failed = relay->failed ||
+				relay->ends->consume(relay->ends->context, relay->batch[0]);
 		return relay->failed ? -1 : 0;
 	}
 	pthread_mutex_lock(&relay->lock);
@@ -69,7 +70,8 @@ static void run_consumer(struct relay *relay)
 			continue;
 		}
 		pthread_mutex_unlock(&relay->lock);
-		failed = relay->ends->consume(relay->ends->context, relay->batch[relay->taken % RING]);
+		failed = relay->ends->consume(relay->ends->context,
+					      relay->batch[relay->taken % RING]);
 		pthread_mutex_lock(&relay->lock);
 		relay->failed = failed;
 		/* Waking a thread is dear, so a producer that is ahead sleeps for half the ring. */

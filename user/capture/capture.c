@@ -136,7 +136,8 @@ enum capture_kind capture_sniff(const char *path)
 int capture_damaged(const struct capture *capture, const char *fault)
 {
 	return err_set("%s after packet %" PRIu64 "; the flows up to there were read, and '" EDITCAP
-		       "' keeps that part", fault, capture->frames);
+		       "' keeps that part",
+		       fault, capture->frames);
 }
 
 int capture_cut(const struct capture *capture)

@@ -78,7 +78,8 @@ static int erf_next(struct capture *capture, struct capture_frame *frame)
 		source->at += size;
 		if (erf_type(record) == ERF_PAD || erf_type(record) == ERF_META)
 			continue;
-		*frame = (struct capture_frame){ record, size, size, record_time_us(record), LINK_ERF };
+		*frame = (struct capture_frame){ record, size, size, record_time_us(record),
+						 LINK_ERF };
 		return 1;
 	}
 	return capture_ended(capture);

@@ -40,8 +40,9 @@ static bool unwrap_pflog(struct capture_frame *frame)
 
 static bool unwrap_ppi(struct capture_frame *frame)
 {
-	return frame->captured >= 8 && narrow(frame, MAX(8, bytes_16(frame->data + 2, BYTES_LITTLE)),
-					      bytes_32(frame->data + 4, BYTES_LITTLE));
+	return frame->captured >= 8 &&
+	       narrow(frame, MAX(8, bytes_16(frame->data + 2, BYTES_LITTLE)),
+		      bytes_32(frame->data + 4, BYTES_LITTLE));
 }
 
 /* What tcpdump on macOS writes by default. */
@@ -71,11 +72,14 @@ static const struct erf_payload {
 	bool is_whole; /* the wire length is the frame's, and not that of one ATM cell */
 	uint16_t link_type;
 } erf_payloads[] = {
-	{ 2, 2, true, LINK_ETHERNET },	{ 11, 2, true, LINK_ETHERNET }, { 16, 2, true, LINK_ETHERNET },
-	{ 20, 2, true, LINK_ETHERNET }, { 1, 0, true, LINK_PPP_HDLC },	{ 10, 0, true, LINK_PPP_HDLC },
-	{ 15, 0, true, LINK_PPP_HDLC }, { 19, 0, true, LINK_PPP_HDLC }, { 5, 4, true, LINK_PPP_HDLC },
-	{ 17, 4, true, LINK_PPP_HDLC }, { 22, 0, true, LINK_RAW },	{ 23, 0, true, LINK_RAW },
-	{ 3, 4, false, LINK_ATM_LLC },	{ 4, 4, false, LINK_ATM_LLC },	{ 9, 8, false, LINK_ATM_LLC },
+	{ 2, 2, true, LINK_ETHERNET },	{ 11, 2, true, LINK_ETHERNET },
+	{ 16, 2, true, LINK_ETHERNET }, { 20, 2, true, LINK_ETHERNET },
+	{ 1, 0, true, LINK_PPP_HDLC },	{ 10, 0, true, LINK_PPP_HDLC },
+	{ 15, 0, true, LINK_PPP_HDLC }, { 19, 0, true, LINK_PPP_HDLC },
+	{ 5, 4, true, LINK_PPP_HDLC },	{ 17, 4, true, LINK_PPP_HDLC },
+	{ 22, 0, true, LINK_RAW },	{ 23, 0, true, LINK_RAW },
+	{ 3, 4, false, LINK_ATM_LLC },	{ 4, 4, false, LINK_ATM_LLC },
+	{ 9, 8, false, LINK_ATM_LLC },
 };
 
 static bool unwrap_erf(struct capture_frame *frame)

@@ -45,11 +45,13 @@ char *link_name(uint32_t type);
 /* libpcap's number for a type. */
 int link_dlt(uint32_t type);
 
-static inline struct link_start link_start(const struct link *link, const struct capture_frame *frame)
+static inline struct link_start link_start(const struct link *link,
+					   const struct capture_frame *frame)
 {
 	struct link_start start = { link->layer, link->offset, PACKET_INGRESS };
 
 	if (link->start)
-		start.layer = frame->captured < link->offset ? LAYER_TRUNCATED : link->start(frame, &start);
+		start.layer = frame->captured < link->offset ? LAYER_TRUNCATED
+							     : link->start(frame, &start);
 	return start;
 }

@@ -10,9 +10,9 @@
 static void append(struct capture_list *list, const char *path, const struct stat *status)
 {
 	mem_reserve(list->file, list->capacity, list->count + 1);
-	list->file[list->count++] = (struct capture_file){
-		mem_string(path), status && S_ISREG(status->st_mode) ? status->st_size : 0
-	};
+	list->file[list->count++] =
+		(struct capture_file){ mem_string(path),
+				       status && S_ISREG(status->st_mode) ? status->st_size : 0 };
 }
 
 /* So that tcpdump's file2 comes before file10. */

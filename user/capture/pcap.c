@@ -69,7 +69,8 @@ static int pcap_next(struct capture *capture, struct capture_frame *frame)
 		return capture_ended(capture);
 	captured = bytes_32(source->at + 8, state->big);
 	if (captured > CAPTURE_MAX_FRAME)
-		return capture_damaged(capture, "it is damaged (a packet over the limit of 16 MiB)");
+		return capture_damaged(capture,
+				       "it is damaged (a packet over the limit of 16 MiB)");
 	if (!source_need(source, header + captured))
 		return capture_cut(capture);
 	fraction = bytes_32(source->at + 4, state->big);

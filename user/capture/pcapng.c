@@ -117,7 +117,8 @@ static inline uint64_t to_us(const struct interface *interface, uint64_t ticks)
 	return ticks + interface->offset_us;
 }
 
-static int read_packet(struct capture *capture, const struct block *block, struct capture_frame *frame)
+static int read_packet(struct capture *capture, const struct block *block,
+		       struct capture_frame *frame)
 {
 	struct pcapng_state *state = capture->state;
 	const uint8_t *body = block->body;
@@ -136,12 +137,13 @@ static int read_packet(struct capture *capture, const struct block *block, struc
 		return capture_damaged(capture, "it is damaged (a packet longer than its block)");
 	state->latest_us = to_us(&state->interface[id], ticks);
 	*frame = (struct capture_frame){ body + PACKET_FIELDS, captured,
-				 length > captured ? length : captured, state->latest_us,
-				 state->interface[id].link_type };
+					 length > captured ? length : captured, state->latest_us,
+					 state->interface[id].link_type };
 	return 1;
 }
 
-static int read_simple(struct capture *capture, const struct block *block, struct capture_frame *frame)
+static int read_simple(struct capture *capture, const struct block *block,
+		       struct capture_frame *frame)
 {
 	const struct pcapng_state *state = capture->state;
 	uint32_t captured, length;
@@ -151,8 +153,8 @@ static int read_simple(struct capture *capture, const struct block *block, struc
 	length = bytes_32(block->body, block->big);
 	captured = MIN(length, block->size - SIMPLE_FIELDS);
 	captured = MIN(captured, state->interface[0].snap_length ?: captured);
-	*frame = (struct capture_frame){ block->body + SIMPLE_FIELDS, captured, length, state->latest_us,
-				 state->interface[0].link_type };
+	*frame = (struct capture_frame){ block->body + SIMPLE_FIELDS, captured, length,
+					 state->latest_us, state->interface[0].link_type };
 	return 1;
 }
 
@@ -182,7 +184,8 @@ static inline int read_block(struct capture *capture, struct block *block)
 	if (!is_wanted(block->type))
 		return source_skip(source, total) ? 0 : capture_cut(capture);
 	if (total > CAPTURE_MAX_FRAME)
-		return capture_damaged(capture, "it is damaged (a packet over the limit of 16 MiB)");
+		return capture_damaged(capture,
+				       "it is damaged (a packet over the limit of 16 MiB)");
 	if (!source_need(source, total))
 		return capture_cut(capture);
 	if (bytes_padded(bytes_32(source->at + total - 4, block->big)) != total)

@@ -6,6 +6,7 @@
 #include "cli/command.h"
 
 const struct command *const commands[] = {
+	&flows_command,
 	NULL,
 };
 

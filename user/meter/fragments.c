@@ -43,7 +43,8 @@ enum packet_fate fragments_resolve(struct fragments *fragments, struct packet *p
 	if (fate == PACKET_METERED) {
 		first = first ?: &set->way[set->oldest++ % WAYS];
 		*first = (struct first_fragment){ key, fragment_ports(packet, now_us) };
-	} else if (fate == PACKET_FRAGMENT && first && fragment_adopt(packet, &first->ports, now_us)) {
+	} else if (fate == PACKET_FRAGMENT && first &&
+		   fragment_adopt(packet, &first->ports, now_us)) {
 		return PACKET_METERED;
 	}
 	return fate;

@@ -15,7 +15,8 @@
 #define CLOCK_WINDOW 16384
 #define MAX_WRAPPERS 4
 
-_Static_assert(LINK_LAYER_ENCRYPTED == LAYER_DONE + FATE_ENCRYPTED, "parse_fate() maps one to the other");
+_Static_assert(LINK_LAYER_ENCRYPTED == LAYER_DONE + FATE_ENCRYPTED,
+	       "parse_fate() maps one to the other");
 
 static void open_window(struct intake *intake)
 {

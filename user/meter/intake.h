@@ -20,7 +20,7 @@ struct intake {
 	struct fragments fragments;
 	struct hash_secret secret;
 
-	uint64_t time_us; /* of the latest frame */
+	uint64_t time_us;		 /* of the latest frame */
 	uint64_t earliest_us, latest_us; /* of the frames since the clock last moved */
 	uint32_t window;		 /* how many those are */
 

@@ -1,4 +1,5 @@
-/* Joins the reader, the tracker and the consumer, each on a thread of its own if there are enough. */
+/* Joins the reader, the tracker and the consumer, each on a thread of its own if there are enough.
+ */
 #include "meter/offline.h"
 
 #include <inttypes.h>
@@ -37,7 +38,8 @@ static int track_packets(void *context, void *batch)
 static void make_records(void *context, struct relay *records)
 {
 	struct run *run = context;
-	struct relay_ends packets = { read_packets, track_packets, NULL, run, sizeof(struct packet_batch) };
+	struct relay_ends packets = { read_packets, track_packets, NULL, run,
+				      sizeof(struct packet_batch) };
 
 	run->tracker = tracker_new(&run->settings, records, run->totals);
 	relay_run(&packets, run->settings.threads >= 2);
@@ -58,7 +60,8 @@ static int consume_records(void *context, void *records)
 	struct run *run = context;
 	const struct offline_consumer *consumer = run->consumer;
 	struct record_batch *batch = records;
-	int result = batch->count ? consumer->handle(consumer->context, batch->record, batch->count) : 0;
+	int result =
+		batch->count ? consumer->handle(consumer->context, batch->record, batch->count) : 0;
 
 	if (!result && batch->idle && consumer->idle)
 		result = consumer->idle(consumer->context);
@@ -97,7 +100,8 @@ int offline_meter(const struct capture_list *captures, const struct offline_sett
 	if (run.failure || run.read.failure) {
 		bool misuse = run.failure ? run.misuse : run.read.misuse;
 
-		err_record(misuse ? ERR_MISUSE : ERR_FAILURE, "%s", run.failure ?: run.read.failure);
+		err_record(misuse ? ERR_MISUSE : ERR_FAILURE, "%s",
+			   run.failure ?: run.read.failure);
 		result = -1;
 	}
 	free(run.failure);
@@ -123,5 +127,6 @@ void offline_print_totals(const struct offline_totals *totals)
 		 totals->captures, plural(totals->captures), reasons);
 	if (totals->evicted)
 		err_note("%" PRIu64 " flow%s ended early, at the limit on open flows; "
-			 "raise --max-flows or lower --timeout", totals->evicted, plural(totals->evicted));
+			 "raise --max-flows or lower --timeout",
+			 totals->evicted, plural(totals->evicted));
 }

@@ -34,7 +34,6 @@ struct offline_consumer {
 	void *context;
 };
 
-
 struct offline_totals {
 	uint64_t captures;
 	uint64_t damaged; /* captures that could not be read to their end */

@@ -59,7 +59,8 @@ static uint64_t pipe_clock_us(struct reader *reader, bool stalled)
 	if (reader->intake.frames != reader->frames_at_wait)
 		reader->live = now_us - time_us < LIVE_WITHIN_US;
 	reader->frames_at_wait = reader->intake.frames;
-	if (reader->live && !source_left(source) && !source->gzip && now_us > time_us + LIVE_DELAY_US)
+	if (reader->live && !source_left(source) && !source->gzip &&
+	    now_us > time_us + LIVE_DELAY_US)
 		return now_us - LIVE_DELAY_US;
 	return reader->live || stalled ? time_us : 0;
 }
@@ -89,10 +90,12 @@ static int read_frames(struct reader *reader)
 	return result < 0 ? -1 : 0;
 }
 
-/* Ctrl-C ends the tcpdump before the pipe. We live on to write the open flows, unless it repeats. */
+/* Ctrl-C ends the tcpdump before the pipe. We live on to write the open flows, unless it repeats.
+ */
 static int read_pipe(struct reader *reader)
 {
-	struct sigaction action = { .sa_handler = on_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART };
+	struct sigaction action = { .sa_handler = on_interrupt,
+				    .sa_flags = SA_RESETHAND | SA_RESTART };
 	struct sigaction before;
 	int result;
 

@@ -66,7 +66,8 @@ static uint32_t take_number(struct table *table)
 		return number;
 	}
 	if (table->used >> TABLE_CHUNK_BITS == table->chunk_count) {
-		table->chunks = mem_resize(table->chunks, table->chunk_count + 1, sizeof(*table->chunks));
+		table->chunks =
+			mem_resize(table->chunks, table->chunk_count + 1, sizeof(*table->chunks));
 		table->chunks[table->chunk_count++] =
 			mem_alloc_aligned(table->chunk_entries, sizeof(struct table_entry));
 	}
@@ -95,7 +96,8 @@ void table_remove(struct table *table, uint32_t number)
 	while (buckets[hole].number != number)
 		hole = (hole + 1) & mask;
 	/* Pulls back each later bucket of the run that the hole would cut off from its home. */
-	for (uint32_t at = (hole + 1) & mask; buckets[at].number != TABLE_NONE; at = (at + 1) & mask) {
+	for (uint32_t at = (hole + 1) & mask; buckets[at].number != TABLE_NONE;
+	     at = (at + 1) & mask) {
 		if (((at - buckets[at].hash) & mask) >= ((at - hole) & mask)) {
 			buckets[hole] = buckets[at];
 			hole = at;

@@ -14,7 +14,7 @@
 
 enum table_activity {
 	TABLE_FREE,
-	TABLE_QUIET,	/* no packet since it was scheduled */
+	TABLE_QUIET, /* no packet since it was scheduled */
 	TABLE_TOUCHED,
 	TABLE_STRANDED, /* quiet, and dated after the capture's clock */
 } __attribute__((packed));
@@ -71,13 +71,15 @@ static inline uint32_t table_guess(const struct table *table, uint32_t hash)
 	return table->buckets[at].number;
 }
 
-static inline uint32_t table_find(const struct table *table, const struct flow_key *key, uint32_t hash)
+static inline uint32_t table_find(const struct table *table, const struct flow_key *key,
+				  uint32_t hash)
 {
 	for (uint32_t at = hash;; at++) {
 		struct table_bucket bucket = table->buckets[at & table->mask];
 
 		if (bucket.number == TABLE_NONE ||
-		    (bucket.hash == hash && hash_keys_equal(&table_entry(table, bucket.number)->key, key)))
+		    (bucket.hash == hash &&
+		     hash_keys_equal(&table_entry(table, bucket.number)->key, key)))
 			return bucket.number;
 	}
 }

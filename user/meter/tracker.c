@@ -75,10 +75,12 @@ static void end_all(struct tracker *tracker, uint64_t now_us)
 {
 	for (uint32_t number = 0; number < tracker->table.used; number++) {
 		const struct table_entry *entry = table_entry(&tracker->table, number);
-		uint64_t deadline_us = lifecycle_deadline_us(&entry->flow, tracker->rules.timeout_us);
+		uint64_t deadline_us =
+			lifecycle_deadline_us(&entry->flow, tracker->rules.timeout_us);
 
 		if (entry->activity != TABLE_FREE)
-			end_flow(tracker, number, now_us > deadline_us ? FLOW_END_TIMEOUT : FLOW_END_STOP);
+			end_flow(tracker, number,
+				 now_us > deadline_us ? FLOW_END_TIMEOUT : FLOW_END_STOP);
 	}
 	table_clear(&tracker->table);
 	expiry_clear(&tracker->expiry);
@@ -167,7 +169,8 @@ static inline void prefetch_flow(const struct table *table, const struct batch_p
 	uint32_t number = table_guess(table, item->hash);
 
 	if (number != TABLE_NONE)
-		table_prefetch(table_entry(table, number), offsetof(struct table_entry, flow.exported));
+		table_prefetch(table_entry(table, number),
+			       offsetof(struct table_entry, flow.exported));
 }
 
 static inline void take_packet(struct tracker *tracker, const struct batch_packet *item)
@@ -215,7 +218,8 @@ struct tracker *tracker_new(const struct offline_settings *settings, struct rela
 	struct tracker *tracker = mem_alloc(1, sizeof(*tracker));
 
 	tracker->rules = (struct meter_rules){ .timeout_us = settings->timeout_us,
-					       .split = !settings->keep_offload, .assume_mtu = true };
+					       .split = !settings->keep_offload,
+					       .assume_mtu = true };
 	tracker->settings = settings;
 	tracker->totals = totals;
 	tracker->relay = records;

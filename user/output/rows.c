@@ -190,6 +190,11 @@ int rows_flush(struct rows *rows)
 	return sheet_flush(rows->sheet);
 }
 
+void rows_abandon(struct rows *rows)
+{
+	sheet_abandon(rows->sheet);
+}
+
 int rows_close(struct rows *rows)
 {
 	int result;

@@ -41,4 +41,5 @@ struct rows *rows_open_writer(sheet_writer writer, void *context, const struct r
 /* `notes` may be NULL. Fails once any write has. */
 int rows_write(struct rows *rows, const struct record *record, const struct rows_notes *notes);
 int rows_flush(struct rows *rows);
+void rows_abandon(struct rows *rows);
 int rows_close(struct rows *rows);

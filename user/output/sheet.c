@@ -227,6 +227,11 @@ int sheet_flush(struct sheet *sheet)
 	return sheet_check(sheet);
 }
 
+void sheet_abandon(struct sheet *sheet)
+{
+	sheet->has_header |= !sheet->rows && !sheet->spool;
+}
+
 int sheet_close(struct sheet *sheet)
 {
 	int result;

@@ -68,3 +68,6 @@ void sheet_numbers(struct sheet *sheet, const int64_t *values, size_t count);
 int sheet_check(const struct sheet *sheet);
 int sheet_flush(struct sheet *sheet);
 int sheet_close(struct sheet *sheet);
+
+/* For a command that has failed: a sheet that has no rows will not get a header either. */
+void sheet_abandon(struct sheet *sheet);
