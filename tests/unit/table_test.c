@@ -157,6 +157,7 @@ static void faults_are_named_with_their_line(void **state)
 		{ "a,b\n1,x\n\n2\n3,y\n", "line 4: 1 cell under 2" },
 		{ "a,b\n1,x\n2,y,z\n3,y\n", "line 3: 3 cells under 2" },
 		{ "a,b\n1,x\n2,\"y\n3,y\n", "line 3: a quote is never closed" },
+		{ "# \"a,b\n1,x\n", "line 1: a quote is never closed" },
 		{ "1,2,x\n3,4,y\n", "line 1: expected column names" },
 		{ "a,\xe9\n1,x\n", "line 1: the text is not UTF-8" },
 		{ "\xff\xfe", "UTF-16" },

@@ -4,6 +4,7 @@
 #include "base/err.h"
 #include "base/progress.h"
 #include "cli/command.h"
+#include "cli/manual.h"
 
 const struct command *const commands[] = {
 	&flows_command,
@@ -63,6 +64,10 @@ static int run_builtin(const char *word, const char *topic)
 {
 	if (strcmp(word, "--version") == 0)
 		puts("flowbpf " FLOWBPF_VERSION);
+	else if (strcmp(word, "--man") == 0)
+		manual_print_page(stdout);
+	else if (strcmp(word, "--completion") == 0)
+		manual_print_completion(stdout);
 	else if (strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0 &&
 		 strcmp(word, "help") != 0)
 		return err_misuse("unknown command '%s'", word);

@@ -149,12 +149,16 @@ static int add_columns(struct table *table, struct table_row header, struct cell
 	const char *at = header.text;
 	struct cell cell;
 
-	/* ndpiReader and NumPy write the header as a comment. */
-	if (at < end && *at == '#')
-		at++;
-	for (; count && at <= end && (at = cell_next(at, end, syntax, &cell)); count--)
+	/* NumPy writes the header as a comment. */
+	if (header.length > 2 && strncmp(at, "# ", 2) == 0)
+		at += 2;
+	for (; count && at <= end; count--) {
+		at = cell_next(at, end, syntax, &cell);
+		if (!at)
+			return table_fail(table, header.line, LAYOUT_OPEN_QUOTE);
 		if (!layout_add_column(table, header.line, &cell))
 			return -1;
+	}
 	return 0;
 }
 

@@ -3,6 +3,8 @@
 
 #include "table/table.h"
 
+#define LAYOUT_OPEN_QUOTE "a quote is never closed; close or remove it"
+
 /* A place in the table's text. */
 struct layout_cursor {
 	const char *at;

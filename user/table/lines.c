@@ -105,7 +105,7 @@ static int take_row(const struct table *table, struct layout_cursor *cursor, str
 	if (table->form == TABLE_CSV && has_odd_quotes(at, stop))
 		stop = quoted_row_end(table, cursor, at, stop);
 	if (!stop)
-		return table_fail(table, line, "a quote is never closed; close or remove it");
+		return table_fail(table, line, LAYOUT_OPEN_QUOTE);
 	while (table->form == TABLE_NDPI && stop + 1 < cursor->end &&
 	       stop - at <= TABLE_MAX_LINE_BYTES &&
 	       continues_ndpi_row(stop + 1, table->syntax.delimiter)) {

@@ -38,7 +38,7 @@ static int refuse_short(const struct table *table, const struct table_row *row, 
 			size_t cells)
 {
 	if (!at)
-		return table_fail(table, row->line, "a quote is never closed; close or remove it");
+		return table_fail(table, row->line, LAYOUT_OPEN_QUOTE);
 	return table_fail(table, row->line,
 			  "%zu cell%s under %zu column names; complete or remove the line", cells,
 			  cells == 1 ? "" : "s", table->columns);
