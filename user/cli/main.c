@@ -7,8 +7,7 @@
 #include "cli/manual.h"
 
 const struct command *const commands[] = {
-	&flows_command,
-	NULL,
+	&flows_command, &train_command, &classify_command, &eval_command, &show_command, NULL,
 };
 
 static void print_overview(FILE *out)

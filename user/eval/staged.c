@@ -35,6 +35,17 @@ void staged_subset(struct input_data *part, const struct input_data *input, cons
 			     feature_count);
 }
 
+void staged_sample(struct input_data *input, size_t per_class, uint64_t seed)
+{
+	struct input_data all = *input;
+	size_t count;
+	uint32_t *rows = folds_sample(&all.data, per_class, seed, &count);
+
+	staged_subset(input, &all, rows, count, NULL, 0);
+	input_data_free(&all);
+	free(rows);
+}
+
 void staged_split(const struct input_data *input, const struct folds *folds, uint32_t fold,
 		  struct input_data *train, struct input_data *test)
 {
@@ -68,8 +79,7 @@ static void ask(const struct asking *asking, size_t stage, const struct dataset 
 
 	for (size_t row = 0; row < data->rows; row++) {
 		rows[count] = row;
-		count += !finished_row ? asking->answers[row].stage >= stage
-				       : asking->answers[finished_row[row]].stage >= stage;
+		count += asking->answers[finished_row ? finished_row[row] : row].stage >= stage;
 	}
 	dataset_subset(&waiting, data, rows, count, asking->column, asking->model->features.count);
 	given = mem_resize(NULL, count, sizeof(*given));

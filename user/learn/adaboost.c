@@ -6,6 +6,7 @@
 
 #include "base/mem.h"
 #include "base/progress.h"
+#include "learn/bayes_tables.h"
 #include "learn/c45.h"
 #include "learn/saved.h"
 
@@ -222,6 +223,29 @@ const struct learner adaboost_c45_learner = {
 	.predict = predict,
 	.save = save,
 	.load = load_c45,
+	.describe = describe,
+	.free = free_state,
+};
+
+static void *train_nbd(const struct dataset *data, const struct learner_setup *setup)
+{
+	return train(&nbd_learner, data, setup);
+}
+
+static void *load_nbd(const json_t *saved, const struct learner_shape *shape)
+{
+	return load(&nbd_learner, saved, shape);
+}
+
+const struct learner adaboost_nbd_learner = {
+	.name = "adaboost-nbd",
+	.summary = "AdaBoost.M1 over nbd",
+	.params = (const struct learner_param[]){ ROUNDS_PARAM, BAYES_ALPHA_PARAM(1, 1), { NULL } },
+	.slow = true,
+	.train = train_nbd,
+	.predict = predict,
+	.save = save,
+	.load = load_nbd,
 	.describe = describe,
 	.free = free_state,
 };

@@ -21,6 +21,7 @@ const struct learner *const learners[] = {
 	&bayesnet_learner,
 	&nbtree_learner,
 	&adaboost_c45_learner,
+	&adaboost_nbd_learner,
 	&forest_learner,
 	NULL,
 };

@@ -40,6 +40,13 @@ const struct tree *model_tree(const struct model *model, size_t stage)
 	return model->learner == &c45_learner ? model_state(model, stage) : NULL;
 }
 
+size_t model_list_stages(const struct model *model, uint32_t at[FLOW_EARLY_SEGMENTS])
+{
+	for (size_t stage = 0; stage < model->stage_count; stage++)
+		at[stage] = model->stage[stage].at;
+	return model->stage_count;
+}
+
 struct learner_shape model_shape(const struct model *model)
 {
 	return (struct learner_shape){ &model->features, &model->classes };

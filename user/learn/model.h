@@ -68,6 +68,8 @@ int model_save(const struct model *model, const char *path);
 const void *model_state(const struct model *model, size_t stage);
 /* The same as a tree, or NULL if the learner is not c45. */
 const struct tree *model_tree(const struct model *model, size_t stage);
+/* Puts the `at` of each stage in a list, as the meter takes them, and returns how many. */
+size_t model_list_stages(const struct model *model, uint32_t at[FLOW_EARLY_SEGMENTS]);
 struct learner_shape model_shape(const struct model *model);
 const char *model_class_name(const struct model *model, int32_t class_id);
 

@@ -59,8 +59,11 @@ void model_text_print(const struct model *model, FILE *out)
 	names_free(&classes);
 }
 
-void model_text_note_sizes(const struct model *model)
+void model_text_note(const struct model *model)
 {
+	if (model->unknown_below)
+		err_note("below a confidence of %.4f the answer is " MODEL_UNKNOWN_NAME,
+			 model->unknown_below);
 	for (size_t stage = 0; model_tree(model, 0) && stage <= model->stage_count; stage++) {
 		char *title = stage_title(model, stage);
 		char *size = tree_text_size(model_tree(model, stage));

@@ -5,8 +5,8 @@
 
 /* The settings, and then each state as its learner describes it. */
 void model_text_print(const struct model *model, FILE *out);
-/* One line for each tree of a c45 model, on standard error. */
-void model_text_note_sizes(const struct model *model);
+/* The sizes of a c45 model's trees, and any threshold, on standard error. */
+void model_text_note(const struct model *model);
 
 /* These take a c45 model. */
 void model_text_graph(const struct model *model, FILE *out);

@@ -1,0 +1,160 @@
+#include "classify/files.h"
+
+#include "base/mem.h"
+#include "classify/classifier.h"
+#include "learn/model_text.h"
+#include "meter/feature.h"
+#include "output/rows.h"
+
+#define EXPLANATION "explanation"
+
+struct job {
+	const struct model *model;
+	const struct input *input;
+	const struct files_output *output;
+	struct summary *summary;
+	struct names classes; /* every answer that the model can give */
+
+	/* For captures. */
+	struct classifier *classifier;
+	struct rows *rows;
+	struct record_answer *answers;
+	size_t capacity;
+};
+
+static int write_records(void *context, const struct record *records, size_t count)
+{
+	struct job *job = context;
+	int result = 0;
+
+	mem_reserve(job->answers, job->capacity, count);
+	classifier_run(job->classifier, records, count, job->answers);
+	summary_add_records(job->summary, records, job->answers, count);
+	for (size_t i = 0; !result && i < count; i++) {
+		char *why = job->output->explain ? classifier_explain(job->classifier, &records[i])
+						 : NULL;
+		const struct rows_notes notes = { .answer = job->answers[i],
+						  .extra = (const char *const[]){ why } };
+
+		result = rows_write(job->rows, &records[i], &notes);
+		free(why);
+	}
+	return result;
+}
+
+static int flush_records(void *context)
+{
+	return rows_flush(((struct job *)context)->rows);
+}
+
+static int meter_captures(struct job *job, const struct capture_list *captures,
+			  const struct names *columns)
+{
+	const struct rows_layout layout = {
+		.format = job->output->format,
+		.features = columns,
+		.answer = true,
+		.classes = &job->classes,
+		.extra = job->output->explain ? (const char *const[]){ EXPLANATION, NULL } : NULL,
+	};
+	const struct offline_consumer consumer = { write_records, flush_records, job };
+	struct offline_settings settings = job->input->meter;
+	uint32_t stages[FLOW_EARLY_SEGMENTS];
+	struct offline_totals totals;
+	int result;
+
+	settings.stages = stages;
+	settings.stage_count = model_list_stages(job->model, stages);
+	job->rows = rows_open(job->output->fd, &layout);
+	if (!job->rows)
+		return -1;
+	result = offline_meter(captures, &settings, &consumer, &totals);
+	result |= rows_close(job->rows);
+	if (!result || totals.packets)
+		offline_print_totals(&totals);
+	return result;
+}
+
+static int classify_captures(struct job *job)
+{
+	struct capture_list captures = { 0 };
+	struct names columns = { 0 };
+	int result = -1;
+
+	job->classifier = classifier_new(job->model);
+	if (job->classifier && !input_list_captures(job->input, &captures) &&
+	    !(job->input->features && feature_expand(job->input->features, &columns)))
+		result = meter_captures(job, &captures, &columns);
+	names_free(&columns);
+	capture_list_free(&captures);
+	classifier_free(job->classifier);
+	free(job->answers);
+	return result;
+}
+
+static int write_answers(const struct job *job, const struct dataset *data,
+			 const struct model_answer *answers)
+{
+	const struct sheet_column columns[] = {
+		{ "row", SHEET_NUMBER },
+		{ "class", SHEET_TEXT, &job->classes },
+		{ "confidence", SHEET_SHARE },
+		{ EXPLANATION, SHEET_TEXT },
+	};
+	struct sheet *sheet = sheet_open(job->output->fd, job->output->format, columns,
+					 ARRAY_SIZE(columns) - !job->output->explain);
+
+	for (size_t row = 0; row < data->rows && !sheet_check(sheet); row++) {
+		const char *name = model_class_name(job->model, answers[row].class_id);
+
+		summary_add(job->summary, name, 1, 0);
+		sheet_unsigned(sheet, row + 1);
+		sheet_text(sheet, name);
+		sheet_real(sheet, answers[row].confidence);
+		if (job->output->explain) {
+			char *why = model_text_explain(job->model, answers[row].stage,
+						       dataset_row(data, row));
+
+			sheet_text(sheet, why);
+			free(why);
+		}
+	}
+	return sheet_close(sheet);
+}
+
+static int classify_tables(const struct job *job)
+{
+	const struct input_request request = { .features = &job->model->features,
+					       .every_row = true };
+	struct model_answer *answers;
+	struct input_data loaded;
+	int result;
+
+	if (input_load(job->input, &request, &loaded))
+		return -1;
+	answers = mem_resize(NULL, loaded.data.rows, sizeof(*answers));
+	model_ask(job->model, job->model->stage_count, loaded.data.values, loaded.data.rows,
+		  answers);
+	result = write_answers(job, &loaded.data, answers);
+	free(answers);
+	input_data_free(&loaded);
+	return result;
+}
+
+int files_classify(const struct model *model, const struct input *input,
+		   const struct files_output *output, struct summary *summary)
+{
+	struct job job = { model, input, output, summary };
+	int result;
+
+	if (output->explain && !model_tree(model, 0))
+		return err_set(
+			"--explain follows one tree, and this model is %s; train one with --algo c45",
+			model->learner->name);
+	names_add_all(&job.classes, &model->classes);
+	if (model->unknown_below)
+		names_add(&job.classes, MODEL_UNKNOWN_NAME);
+	result = input->table_count ? classify_tables(&job) : classify_captures(&job);
+	names_free(&job.classes);
+	return result;
+}
