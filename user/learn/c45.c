@@ -60,13 +60,13 @@ static void answer_block(const struct tree *tree, const double *rows, size_t cou
 {
 	float probabilities[DATASET_MAX_CLASSES];
 	uint32_t leaf[BLOCK_ROWS];
-	bool missing = tree_misses_values(rows, count * tree->features);
+	bool missing = tree_may_miss_values(rows, count * tree->features);
 
 	tree_find_leaves(tree, rows, count, leaf);
 	for (size_t i = 0; i < count; i++, rows += tree->features) {
 		answers[i] = (struct learner_answer){ tree->node[leaf[i]].class_id,
 						      tree->evidence[leaf[i]].confidence };
-		if (missing && tree_misses_values(rows, tree->features)) {
+		if (missing && tree_may_miss_values(rows, tree->features)) {
 			predict(tree, rows, 1, probabilities);
 			answers[i] = learner_likeliest(probabilities, tree->classes);
 		}

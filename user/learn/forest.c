@@ -163,13 +163,13 @@ static void predict_block(const struct forest *forest, const double *rows, size_
 			  float *probabilities)
 {
 	size_t features = forest->tree[0]->features, classes = forest->tree[0]->classes;
-	bool missing = tree_misses_values(rows, count * features);
+	bool missing = tree_may_miss_values(rows, count * features);
 
 	memset(probabilities, 0, count * classes * sizeof(*probabilities));
 	for (size_t t = 0; t < forest->count; t++)
 		add_votes(forest->tree[t], rows, count, probabilities);
 	for (size_t i = 0; i < count; i++, rows += features, probabilities += classes) {
-		if (missing && tree_misses_values(rows, features)) {
+		if (missing && tree_may_miss_values(rows, features)) {
 			memset(probabilities, 0, classes * sizeof(*probabilities));
 			for (size_t t = 0; t < forest->count; t++)
 				tree_add_probabilities(forest->tree[t], rows, probabilities);

@@ -8,6 +8,7 @@
 
 /* Rows that walk together: their values and the walk's own state fit the first-level cache. */
 #define WALK_ROWS 128
+#define SWEEPS 2 /* levels between one search for finished rows and the next */
 
 static void set_capacity(struct tree *tree, size_t nodes)
 {
@@ -51,7 +52,7 @@ void tree_make_leaf(struct tree *tree, uint32_t at, const struct tree_share *sha
 		if (shares[i].weight > heaviest.weight)
 			heaviest = shares[i];
 	}
-	tree->node[at] = (struct tree_node){ INFINITY, at, 0, heaviest.class_id, count > 1 };
+	tree->node[at] = (struct tree_node){ NAN, at - 1, 0, heaviest.class_id, count > 1 };
 	tree->evidence[at] =
 		(struct tree_evidence){ weight, leaf_probability(tree, heaviest.weight, weight),
 					tree->share_count };
@@ -65,13 +66,18 @@ void tree_make_leaf(struct tree *tree, uint32_t at, const struct tree_share *sha
 
 void tree_finish(struct tree *tree)
 {
-	for (uint32_t at = tree->count; at--;) {
-		const struct tree_evidence *left = &tree->evidence[tree->node[at].left];
+	double tested = 0;
 
-		if (!tree_is_leaf(tree, at))
-			tree->evidence[at] =
-				(struct tree_evidence){ left[0].weight + left[1].weight };
+	for (uint32_t at = tree->count; at--;) {
+		const struct tree_evidence *left;
+
+		if (tree_is_leaf(tree, at))
+			continue;
+		left = &tree->evidence[tree->node[at].left];
+		tree->evidence[at] = (struct tree_evidence){ left[0].weight + left[1].weight };
+		tested += tree->evidence[at].weight;
 	}
+	tree->usual_depth = tested / tree->evidence->weight;
 	set_capacity(tree, tree->count);
 }
 
@@ -126,38 +132,53 @@ const struct tree_share *tree_shares(const struct tree *tree, uint32_t leaf, str
 	return shares;
 }
 
+/* The comparison is written so that its carry flag is the step to the right. */
 static inline uint32_t step(const struct tree_node *nodes, uint32_t at, const double *row)
 {
-	return nodes[at].left + (row[nodes[at].feature] > nodes[at].threshold);
+	return nodes[at].left + !(nodes[at].threshold >= row[nodes[at].feature]);
+}
+
+/* Keeps the listed rows that have reached no leaf. */
+static size_t keep_walking(const struct tree_node *nodes, const uint32_t *reached,
+			   uint32_t *walking, size_t count)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t row = walking[i];
+
+		walking[kept] = row;
+		kept += nodes[reached[row]].left + 1 != reached[row];
+	}
+	return kept;
 }
 
 /*
- * Each round moves every unfinished row a few levels, and keeps those that reached no leaf. No
- * branch depends on the data, and the rows' chains of loads overlap.
+ * Moves all rows down together, so that no branch depends on the data and their chains of loads
+ * overlap. Past the usual depth it moves only those that are still on their way.
  */
-static void walk(const struct tree *tree, const double *rows, size_t count, uint32_t *leaves)
+static void walk(const struct tree *tree, const double *rows, size_t count, uint32_t *reached)
 {
-	const struct tree_node *nodes = tree->node;
+	const struct tree_node *nodes = tree->node, root = *nodes;
 	size_t width = tree->features;
 	uint32_t walking[WALK_ROWS];
 
 	for (size_t i = 0; i < count; i++) {
+		reached[i] = step(&root, 0, rows + i * width);
 		walking[i] = i;
-		leaves[i] = 0;
 	}
-	while (count) {
-		size_t kept = 0;
-
-		for (size_t i = 0; i < count; i++) {
-			uint32_t which = walking[i];
-			const double *row = rows + which * width;
-			uint32_t at = step(nodes, step(nodes, leaves[which], row), row);
-
-			leaves[which] = at;
-			walking[kept] = which;
-			kept += nodes[at].left != at;
+	for (unsigned int depth = 1; depth < tree->usual_depth; depth++) {
+#pragma GCC unroll 4
+		for (size_t i = 0; i < count; i++)
+			reached[i] = step(nodes, reached[i], rows + i * width);
+	}
+	while ((count = keep_walking(nodes, reached, walking, count))) {
+		for (int sweep = 0; sweep < SWEEPS; sweep++) {
+#pragma GCC unroll 2
+			for (size_t i = 0; i < count; i++)
+				reached[walking[i]] =
+					step(nodes, reached[walking[i]], rows + walking[i] * width);
 		}
-		count = kept;
 	}
 }
 
@@ -207,12 +228,18 @@ void tree_add_probabilities(const struct tree *tree, const double *row, float *s
 	add_below(tree, 0, row, 1, sums);
 }
 
-bool tree_misses_values(const double *values, size_t count)
+/* A sum is the quickest way to meet a NAN, and also gives one when it overflows both ways. */
+bool tree_may_miss_values(const double *values, size_t count)
 {
-	double missing = 0;
+	double sum[8] = { 0 };
+	size_t i = 0;
 
-#pragma omp simd reduction(+ : missing) simdlen(8)
-	for (size_t i = 0; i < count; i++)
-		missing += isnan(values[i]) ? 1.0 : 0.0;
-	return missing;
+	for (; i + ARRAY_SIZE(sum) <= count; i += ARRAY_SIZE(sum)) {
+#pragma GCC unroll 8
+		for (size_t lane = 0; lane < ARRAY_SIZE(sum); lane++)
+			sum[lane] += values[i + lane];
+	}
+	for (; i < count; i++)
+		sum[0] += values[i];
+	return isnan(sum[0] + sum[1] + sum[2] + sum[3] + sum[4] + sum[5] + sum[6] + sum[7]);
 }

@@ -11,8 +11,8 @@
 
 /*
  * Node 0 is the root, and children follow their parent. A row goes to `left` if its feature is at
- * most `threshold`, and otherwise to `left + 1`. A leaf sends every row back to itself, so a walk
- * needs no test for it.
+ * most `threshold`, and otherwise to `left + 1`. A leaf has a threshold of NAN and is its own right
+ * child, so a walk needs no test for it.
  */
 struct tree_node {
 	double threshold; /* finite, except in a leaf */
@@ -40,6 +40,7 @@ struct tree {
 	size_t features;
 	size_t classes;
 	float smoothing; /* the weight of imagined rows in each leaf, spread over all classes */
+	unsigned int usual_depth; /* of the training rows, on average */
 
 	size_t count;
 	struct tree_node *node;
@@ -52,7 +53,7 @@ struct tree {
 
 static inline bool tree_is_leaf(const struct tree *tree, uint32_t at)
 {
-	return tree->node[at].left == at;
+	return tree->node[at].left + 1 == at;
 }
 
 /*
@@ -74,7 +75,7 @@ bool tree_has_waiting_leaf(const struct tree *tree);
 const struct tree_share *tree_shares(const struct tree *tree, uint32_t leaf, struct tree_share *one,
 				     size_t *count);
 
-/* The leaf that each row reaches. A missing value goes left. */
+/* The leaf that each row reaches. A missing value goes right. */
 void tree_find_leaves(const struct tree *tree, const double *rows, size_t count, uint32_t *leaves);
 /*
  * Adds the class probabilities of one row to `sums`. A missing value follows both branches, each
@@ -84,5 +85,5 @@ void tree_add_probabilities(const struct tree *tree, const double *row, float *s
 /* Adds `part` of the class probabilities of one leaf. */
 void tree_add_leaf(const struct tree *tree, uint32_t leaf, float part, float *sums);
 
-/* Whether any of `count` values is missing. */
-bool tree_misses_values(const double *values, size_t count);
+/* True if any of `count` values is missing, and hardly ever otherwise. */
+bool tree_may_miss_values(const double *values, size_t count);
