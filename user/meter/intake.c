@@ -53,6 +53,11 @@ static void send_batch(struct intake *intake, enum batch_event event, bool idle)
 {
 	struct packet_batch *batch = intake->batch;
 
+	/* Done while parsing, these wide loads would wait for the narrow stores of the key. */
+	for (struct batch_packet *item = batch->item; item < batch->item + batch->count; item++) {
+		packet_orient(&item->packet);
+		item->hash = hash_key(&intake->secret, &item->packet.key);
+	}
 	batch->capture = intake->capture;
 	batch->event = event;
 	batch->idle = idle;
@@ -101,8 +106,6 @@ static inline void take_packet(struct intake *intake, const struct capture_frame
 		intake->outcome[fate]++;
 		return;
 	}
-	packet_orient(packet);
-	item->hash = hash_key(&intake->secret, &packet->key);
 	item->time_us = frame->time_us;
 	if (++intake->batch->count == BATCH_PACKETS)
 		intake_flush(intake);
