@@ -97,6 +97,17 @@ def test_time_tells_apart_the_uses_of_one_tuple(tmp_path):
     assert "disagree" in done.stderr
 
 
+def test_an_address_that_ndpi_mangled_is_matched(tmp_path):
+    pair = "2001:db8:0:5:0:0:0:1", "2001:db8:1:2:0:19:0:0"
+    (tmp_path / "hex").write_text("I\n0000 01 02\nO\n0000 03 04\n")
+    subprocess.run(["text2pcap", "-qD", "-6", ",".join(pair), "-u", "7,9", tmp_path / "hex",
+                    tmp_path / "c.pcap"], check=True)
+    (tmp_path / "c.labels.csv").write_text(
+        ",".join(TUPLE) + ",label\n17,2001:db8::5::1,7,2001:db8:1:2::19::,9,echo\n")
+    rows = export("--pcap", tmp_path / "c.pcap", "--label-by", "csv")
+    assert [row["label"] for row in rows] == ["echo"]
+
+
 def test_a_bad_label_row_is_reported_with_its_line(tmp_path):
     (tmp_path / "l.csv").write_text(",".join(TUPLE) + ",label\n6,10.0.0.1,1,10.0.0.256,2,x\n")
     done = flowbpf("flows", "--pcap", LAB, "--labels", tmp_path / "l.csv", status=1)

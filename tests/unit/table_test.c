@@ -122,6 +122,7 @@ static void the_header_is_found_under_titles(void **state)
 		"Report,May 2020,\n,,\na,b,c\n1,2,x\n3,4,y\n",
 		"Rows:,2,\na,b,c\n1,2,x\n3,4,y\n",
 		"# one, two, three\na,b,c\n1,2,x\n",
+		"a,b,c\n1,2,0;0;5\n3,4,1;2;3\n5,6,7;8;9,\n6,7,7;8;9,\n7,8,1;1;1\n",
 		"# a,b,c\n1,2,3\n",
 		"a,b,c\nred,round,x\ngreen,long,y\n",
 	};

@@ -159,6 +159,8 @@ int input_export(const struct input *input, enum sheet_format format, int fd)
 	struct loading loading = { input, &(struct input_request){ 0 }, &classes };
 	int result = start(&loading) ?: captures_export(&loading, format, fd);
 
+	if (!result)
+		warn_of_twins(&classes.data.classes);
 	class_map_free(loading.map);
 	input_data_free(&classes);
 	return result;

@@ -1,13 +1,14 @@
 #include "label/file.h"
 
-#include <arpa/inet.h>
 #include <ctype.h>
 #include <math.h>
+#include <netinet/in.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
 #include "base/mem.h"
+#include "label/address.h"
 
 /* Above this, a count since 1970 is in a smaller unit: as seconds it is the year 5138. */
 #define LATEST_SECOND 1e11
@@ -76,7 +77,8 @@ static int find_label_column(struct reader *reader, const char *name)
 	const struct table *table = reader->table;
 	int *label = &reader->column[LABEL];
 
-	if (table->form == TABLE_NDPI && (!name || strcmp(name, "app") == 0))
+	if (*label >= 0 && *label == table_find(table, "ndpi_proto") &&
+	    (!name || (strcmp(name, "app") == 0 && table_find(table, name) < 0)))
 		reader->part = name ? NDPI_APP : NDPI_PROTOCOL;
 	else if (name && (*label = table_find(table, name)) < 0)
 		return err_set("%s has no column '%s'; check --label-column", table->path, name);
@@ -142,22 +144,6 @@ static int whole_in(const struct reader *reader, enum field field, int max)
 		number_parse(cell, style, &value);
 	}
 	return value >= 0 && value <= max && value == floor(value) ? (int)value : -1;
-}
-
-/* Returns the IP version, or -1. */
-static int read_address(const struct reader *reader, enum field field, union flow_address *address)
-{
-	const struct cell *cell = cell_of(reader, field);
-	size_t brackets = cell->length > 2 && cell->text[0] == '[';
-	char text[2 * INET6_ADDRSTRLEN] = "";
-
-	if (cell->length < sizeof(text))
-		memcpy(text, cell->text + brackets, cell->length - 2 * brackets);
-	if (inet_pton(AF_INET, text, address) == 1)
-		return 4;
-	if (inet_pton(AF_INET6, text, address) == 1)
-		return 6;
-	return refuse(reader, field, "an IP address");
 }
 
 static int64_t parse_rfc3339(const struct cell *cell)
@@ -251,40 +237,49 @@ static int read_label(const struct reader *reader, struct names *labels, int32_t
 static int read_protocol(const struct reader *reader, struct flow_key *key)
 {
 	const struct cell *cell = cell_of(reader, PROTOCOL);
-	int protocol = cell->length ? label_protocol_number(cell) : 0;
+	int protocol = label_protocol_number(cell);
+	double unused;
 
+	if (number_parse(cell, reader->table->numbers, &unused) == NUMBER_MISSING)
+		return 0;
 	if (protocol < 0)
 		protocol = whole_in(reader, PROTOCOL, UINT8_MAX);
-	if (protocol < 0 && !isalpha((unsigned char)*cell->text))
+	if (protocol < 0 &&
+	    (!isalpha((unsigned char)*cell->text) || memchr(cell->text, ' ', cell->length)))
 		return refuse(reader, PROTOCOL, "a protocol, such as tcp or 6");
 	key->protocol = protocol;
-	return cell->length && protocol != IPPROTO_TCP && protocol != IPPROTO_UDP;
+	return protocol != IPPROTO_TCP && protocol != IPPROTO_UDP;
 }
 
 static int read_row(const struct reader *reader, struct label_rows *rows)
 {
 	struct label_row row = { .start_us = read_start(reader) };
 	int other_protocol = read_protocol(reader, &row.key);
+	struct address_readings ends[2];
 
 	if (other_protocol)
 		return other_protocol < 0 ? -1 : 0;
 	for (int end = 0; end < 2; end++) {
-		int version = read_address(reader, SRC_IP + end, &row.key.address[end]);
 		int port = whole_in(reader, SRC_PORT + end, UINT16_MAX);
 
-		if (version < 0)
-			return -1;
+		address_read(cell_of(reader, SRC_IP + end), &ends[end]);
+		if (!ends[end].count)
+			return refuse(reader, SRC_IP + end, "an IP address");
 		if (port < 0)
 			return refuse(reader, SRC_PORT + end, "a port from 0 to 65535");
-		if (end && version != row.key.ip_version)
-			return refuse(reader, DST_IP, "of the source's IP version");
-		row.key.ip_version = version;
 		row.key.port[end] = port;
 	}
+	if (ends[0].ip_version != ends[1].ip_version)
+		return refuse(reader, DST_IP, "of the source's IP version");
+	row.key.ip_version = ends[0].ip_version;
 	if (read_label(reader, &rows->labels, &row.label))
 		return -1;
 	/* With a time, a row without a label keeps its flow from taking a neighbour's. */
-	if (row.label >= 0 || row.start_us != LABEL_NO_TIME) {
+	if (row.label < 0 && row.start_us == LABEL_NO_TIME)
+		return 0;
+	for (size_t i = 0; i < ends[0].count * ends[1].count; i++) {
+		row.key.address[0] = ends[0].address[i % ends[0].count];
+		row.key.address[1] = ends[1].address[i / ends[0].count];
 		mem_reserve(rows->row, rows->capacity, rows->count + 1);
 		rows->row[rows->count++] = row;
 	}

@@ -85,8 +85,11 @@ static void take_sample(struct table *table, char delimiter, struct sample *samp
 	}
 }
 
-static bool names_columns(const struct outline *outline, const struct outline *next)
+static bool has_names(const struct sample *sample, size_t row)
 {
+	const struct outline *outline = &sample->outline[row];
+	const struct outline *next = row + 1 < sample->rows ? outline + 1 : NULL;
+
 	if (outline->numbers > 1 && outline->counting == outline->numbers &&
 	    outline->numbers + 2 >= outline->cells)
 		return true;
@@ -125,8 +128,10 @@ static size_t merit(const struct sample *sample)
 	/* Blanks are also found inside names and labels, so they only win by a wide margin. */
 	if (sample->delimiter == ' ')
 		agreeing /= 2;
-	return (2 * agreeing + !sample->outline[at].numbers) * (TABLE_MAX_LINE_BYTES + 2) +
-	       sample->usual_cells;
+	/* A list inside one column splits evenly too, but has no names above it. */
+	if (has_names(sample, at))
+		agreeing *= 3;
+	return agreeing * (TABLE_MAX_LINE_BYTES + 2) + sample->usual_cells;
 }
 
 static void choose_delimiter(struct table *table, struct sample *best)
@@ -142,6 +147,11 @@ static void choose_delimiter(struct table *table, struct sample *best)
 	free(sample);
 }
 
+static bool starts_with(const struct table_row *row, const char *word)
+{
+	return row->length > strlen(word) && memcmp(row->text, word, strlen(word)) == 0;
+}
+
 static int add_columns(struct table *table, struct table_row header, struct cell_syntax syntax,
 		       size_t count)
 {
@@ -150,7 +160,7 @@ static int add_columns(struct table *table, struct table_row header, struct cell
 	struct cell cell;
 
 	/* NumPy writes the header as a comment. */
-	if (header.length > 2 && strncmp(at, "# ", 2) == 0)
+	if (starts_with(&header, "# "))
 		at += 2;
 	for (; count && at <= end; count--) {
 		at = cell_next(at, end, syntax, &cell);
@@ -172,7 +182,7 @@ static int read_zeek(struct table *table)
 	table->form = TABLE_ZEEK;
 	table->syntax.delimiter = '\t';
 	while ((more = lines_next(table, &cursor, &row)) > 0 && *row.text == '#') {
-		if (row.length < skip || memcmp(row.text, ZEEK_FIELDS, skip) != 0)
+		if (!starts_with(&row, ZEEK_FIELDS))
 			continue;
 		row.text += skip;
 		row.length -= skip;
@@ -231,24 +241,33 @@ static int read_sampled(struct table *table, const struct sample *sample)
 			       table->path, table->rows ? "has no columns" : "is empty");
 	}
 	header = &sample->outline[at];
-	if (!names_columns(header, (size_t)at + 1 < sample->rows ? header + 1 : NULL))
+	if (!has_names(sample, at))
 		return read_headerless(table, header);
 	if (has_row_names(sample, at))
 		layout_add_column(table, header->row.line, &(struct cell){ "" });
 	if (add_columns(table, header->row, table->syntax, header->width))
 		return -1;
-	if (cell_is(&header->first, "#flow_id"))
-		table->form = TABLE_NDPI;
 	return lines_index(table, header->after, header->row);
 }
 
 int header_read(struct table *table)
 {
+	struct layout_cursor cursor = lines_start(table);
+	struct table_row first = { 0 };
 	struct sample *sample;
 	int result;
 
-	if (strncmp(table->text, "#separator", strlen("#separator")) == 0)
+	table->syntax.delimiter = ',';
+	lines_next(table, &cursor, &first);
+	if (starts_with(&first, "#separator") || starts_with(&first, ZEEK_FIELDS))
 		return read_zeek(table);
+	if (starts_with(&first, LAYOUT_NDPI_HEADER ",") ||
+	    starts_with(&first, LAYOUT_NDPI_HEADER "|")) {
+		table->form = TABLE_NDPI;
+		table->syntax.delimiter = first.text[strlen(LAYOUT_NDPI_HEADER)];
+		return add_columns(table, first, table->syntax, SIZE_MAX)
+			       ?: lines_index(table, cursor, first);
+	}
 	sample = mem_alloc(1, sizeof(*sample));
 	choose_delimiter(table, sample);
 	result = read_sampled(table, sample);

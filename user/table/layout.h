@@ -3,6 +3,7 @@
 
 #include "table/table.h"
 
+#define LAYOUT_NDPI_HEADER "#flow_id"
 #define LAYOUT_OPEN_QUOTE "a quote is never closed; close or remove it"
 
 /* A place in the table's text. */

@@ -78,7 +78,8 @@ static bool continues_ndpi_row(const char *at, char delimiter)
 		size_t digits = strspn(at, "0123456789");
 
 		if (!digits || at[digits] != delimiter)
-			return i || strncmp(at, "#flow_id", strlen("#flow_id")) != 0;
+			return i ||
+			       strncmp(at, LAYOUT_NDPI_HEADER, strlen(LAYOUT_NDPI_HEADER)) != 0;
 		at += digits + 1;
 	}
 	return false;

@@ -25,10 +25,14 @@ char *table_name(const struct table *table, uint32_t line, const struct cell *ce
 		length--;
 	memmove(text, text + skip, length - skip);
 	text[length - skip] = '\0';
-	if (text_is_utf8(text) && !memchr(cell->text, 0, cell->length))
+	if (memchr(cell->text, 0, cell->length))
+		table_fail(table, line, "the text holds a NUL byte; remove it");
+	else if (text_is_utf8(text))
 		return text;
-	table_fail(table, line,
-		   "the text is not UTF-8; convert the file, as with 'iconv -f cp1252 -t utf8'");
+	else
+		table_fail(
+			table, line,
+			"the text is not UTF-8; convert the file, as with 'iconv -f cp1252 -t utf8'");
 	free(text);
 	return NULL;
 }
