@@ -7,6 +7,7 @@
 #include "cli/input.h"
 #include "cli/model.h"
 #include "cli/recipe.h"
+#include "cli/selection.h"
 #include "eval/compare.h"
 
 #define DEFAULT_FOLDS 10
@@ -74,6 +75,7 @@ static int evaluate_learners(const struct input *input, const struct input *test
 
 	if (test_input && (folds || by_capture))
 		return err_misuse("give a test set or folds, not both");
+	selection_settings()->by_group = by_capture;
 	recipes = recipe_from_options(learner_names ?: "c45", input, &count);
 	result = recipes ? compare(recipes, count, input, test_input) : -1;
 	free(recipes);
@@ -142,11 +144,11 @@ const struct command eval_command = {
 		    "  flowbpf eval --table flows.csv --algo c45,nbd,forest --per-class 1000\n"
 		    "  flowbpf eval --table monday.csv --test-table tuesday.csv --format json\n"
 		    "  flowbpf eval --pcap new.pcap --model model.json\n",
-	.options =
-		COMMAND_OPTIONS(input_options, options, model_options, input_test_options,
-				recipe_options, input_feature_options, input_label_options,
-				common_format_options, common_meter_options, common_capture_options,
-				common_seed_options, common_threads_options),
+	.options = COMMAND_OPTIONS(
+		input_options, options, model_options, input_test_options, recipe_basic_options,
+		recipe_options, selection_options, selection_search_options, input_feature_options,
+		input_label_options, common_format_options, common_meter_options,
+		common_capture_options, common_seed_options, common_threads_options),
 	.print_more_help = learner_print_help,
 	.run = run,
 };

@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "cli/selection.h"
 #include "eval/staged.h"
 
 #define MAX_UNKNOWN_COST 0.5
@@ -56,11 +57,17 @@ static int parse_unknown(const char *text, void *target)
 	return text ? text_parse_real(text, 1e-9, MAX_UNKNOWN_COST, &given.unknown_cost) : 0;
 }
 
-const struct option_row recipe_options[] = {
+const struct option_row recipe_basic_options[] = {
 	{ "param", "NAME=VALUE", "set a parameter of the learner; repeats", option_append,
 	  &params },
 	{ "preset", "default|paper", "start from the best settings, or from the paper's",
 	  parse_preset },
+	{ "per-class", "N", "use a random sample of at most N rows a class", option_count,
+	  &per_class },
+	{ NULL },
+};
+
+const struct option_row recipe_options[] = {
 	{ "max-depth", "D", "the most tests on a path of a tree; with --at, of a stage",
 	  option_text, &max_depth },
 	{ "at", "N[,N]...",
@@ -75,8 +82,6 @@ const struct option_row recipe_options[] = {
 	  parse_unknown },
 	{ "unknown-cost", "SHARE", "the same, giving up this share of right answers (0.02)",
 	  parse_unknown },
-	{ "per-class", "N", "use a random sample of at most N rows a class", option_count,
-	  &per_class },
 	{ NULL },
 };
 
@@ -94,7 +99,7 @@ const char *recipe_option_given(void)
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
 		if (options[i].given)
 			return options[i].name;
-	return NULL;
+	return selection_option_given();
 }
 
 /* If no learner has the parameter, the first one's refusal says so. */
@@ -145,7 +150,7 @@ struct recipe *recipe_from_options(const char *names, const struct input *input,
 {
 	char *copy = mem_string(names), *rest = strcmp(names, "all") != 0 ? copy : NULL;
 	struct recipe *recipes = NULL;
-	int result = 0;
+	int result = selection_apply(&given);
 
 	*count = 0;
 	given.metering = (struct model_metering){ input->meter.timeout_us,

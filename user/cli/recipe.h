@@ -4,7 +4,9 @@
 #include "cli/options.h"
 #include "eval/recipe.h"
 
-/* --param, --preset, --at, --max-depth, --unknown and their like; not --algo. */
+/* --param, --preset and --per-class. */
+extern const struct option_row recipe_basic_options[];
+/* --at, --max-depth, --unknown and their like; not --algo. */
 extern const struct option_row recipe_options[];
 
 /* The name of one of them that was given, or NULL. */

@@ -3,6 +3,7 @@
 #include "cli/common.h"
 #include "cli/input.h"
 #include "cli/recipe.h"
+#include "cli/selection.h"
 #include "learn/model_text.h"
 
 static const char *learner_name = "c45";
@@ -70,7 +71,8 @@ const struct command train_command = {
 		"  flowbpf train --pcap traffic.pcap --at 2,4,8 --max-depth 10 -o kernel.json\n"
 		"  flowbpf train --table flows.csv --param min-leaf=5 -o model.json\n",
 	.options =
-		COMMAND_OPTIONS(input_options, options, recipe_options, input_feature_options,
+		COMMAND_OPTIONS(input_options, options, recipe_basic_options, recipe_options,
+				selection_options, selection_search_options, input_feature_options,
 				input_label_options, common_meter_options, common_capture_options,
 				common_seed_options, common_threads_options),
 	.print_more_help = learner_print_help,
