@@ -57,6 +57,8 @@ const struct option_row input_label_options[] = {
 	  option_append, &ports },
 	{ "class-map", "OLD=NEW,...|FILE", "merge or drop labels: 'smtp=mail,imap*=mail,unknown='",
 	  option_append, &class_maps },
+	{ "keep-incomplete", NULL, "also use flows that are one-way or have no payload",
+	  option_flag, &given.incomplete },
 	{ NULL },
 };
 

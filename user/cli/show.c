@@ -1,5 +1,6 @@
 #include "base/err.h"
 #include "base/text.h"
+#include "classify/builtin.h"
 #include "cli/command.h"
 #include "learn/model_text.h"
 
@@ -21,7 +22,7 @@ static const struct option_row options[] = {
 
 static int run(const struct option_words *operands)
 {
-	struct model *model = model_load(operands->word[0]);
+	struct model *model = builtin_load(operands->word[0]);
 	int result = 0;
 
 	if (!model)

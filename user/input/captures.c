@@ -160,7 +160,8 @@ static int take_records(void *context, const struct record *records, size_t coun
 		const char *name;
 		int32_t label;
 
-		if (!loading->request->every_row && !record_is_complete(record)) {
+		if (!loading->request->every_row && !loading->input->incomplete &&
+		    !record_is_complete(record)) {
 			loading->incomplete++;
 			continue;
 		}

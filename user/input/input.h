@@ -21,6 +21,7 @@ struct input {
 	struct offline_settings meter; /* its stages are ignored */
 	struct label_settings labels;
 	const char *features; /* as feature_expand() takes them; NULL for the default */
+	bool incomplete;      /* of captures: trains on incomplete flows too */
 	char decimal_mark;    /* of tables: '.', ',', or 0 to tell it from the numbers */
 };
 

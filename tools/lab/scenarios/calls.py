@@ -13,6 +13,7 @@ def start_coturn(session: Session) -> int:
     session.server.serve(port, "turnserver", "-n", "-m", 1, "-L", session.server.address,
                          "-p", port, "--no-tls", "--no-dtls", "--no-cli", "-a", "-u", "lab:lab",
                          "-r", DOMAIN, "-l", "stdout", "--pidfile", "turn.pid", "-b", "turn.db",
+                         "--allocation-default-address-family", "keep",
                          *session.maybe(0.5, "--no-software-attribute"),
                          *session.maybe(0.5, "--fingerprint"),
                          *session.maybe(0.6, "--no-stun-backward-compatibility"))
