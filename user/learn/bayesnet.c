@@ -176,7 +176,7 @@ static void *train(const struct dataset *data, const struct learner_setup *setup
 	struct bayes_tables *tables;
 	struct binned binned;
 
-	discretiser_run(&binned, data);
+	discretiser_run(&binned, data, DISCRETISER_BETWEEN_ROWS);
 	if (setup->param[PARENTS] > 1)
 		run_k2(&binned, setup->param[PARENTS] - 1, setup->param[ALPHA], parents);
 	tables = bayes_tables_fit(&binned, parents, setup->param[ALPHA]);

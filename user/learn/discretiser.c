@@ -27,6 +27,7 @@ struct side {
 struct block {
 	uint32_t first_point;
 	uint32_t first_share;
+	uint32_t first_value; /* how many distinct values come before it */
 };
 
 struct running {
@@ -37,6 +38,7 @@ struct running {
 struct cutter {
 	const struct column *column;
 	size_t classes;
+	enum discretiser_places places;
 	struct block *block; /* and one more, that marks the end */
 	size_t blocks;
 	struct share *share;
@@ -71,10 +73,10 @@ static size_t gather_value(struct cutter *cutter, const double *weight, size_t f
 
 static void gather_blocks(struct cutter *cutter, const double *weight)
 {
-	size_t shares = 0, blocks = 0;
+	size_t shares = 0, blocks = 0, values = 0;
 	int32_t run_label = -1;
 
-	for (size_t first = 0, next; first < cutter->column->count; first = next) {
+	for (size_t first = 0, next; first < cutter->column->count; first = next, values++) {
 		struct share *share = cutter->share + shares;
 		size_t start = shares;
 
@@ -85,9 +87,9 @@ static void gather_blocks(struct cutter *cutter, const double *weight)
 			continue;
 		}
 		run_label = shares == start + 1 ? share->label : -1;
-		cutter->block[blocks++] = (struct block){ first, start };
+		cutter->block[blocks++] = (struct block){ first, start, values };
 	}
-	cutter->block[blocks] = (struct block){ cutter->column->count, shares };
+	cutter->block[blocks] = (struct block){ cutter->column->count, shares, values };
 	cutter->blocks = blocks;
 }
 
@@ -178,13 +180,16 @@ static double class_cost(const struct side *side)
 static bool shortens_description(const struct cutter *cutter, size_t first, size_t last, size_t cut)
 {
 	const struct side *whole = &cutter->below[last];
-	uint32_t points = cutter->block[last + 1].first_point - cutter->block[first].first_point;
+	const struct block *start = &cutter->block[first], *end = &cutter->block[last + 1];
+	uint32_t items = cutter->places == DISCRETISER_BETWEEN_ROWS
+				 ? end->first_point - start->first_point
+				 : end->first_value - start->first_value;
 	double labellings =
 		whole->classes < 32 ? log(pow(3, whole->classes) - 2) : whole->classes * log(3);
 	double delta = labellings - class_cost(whole) + class_cost(&cutter->below[cut]) +
 		       class_cost(&cutter->above[cut + 1]);
 
-	return whole->information - information_after(cutter, cut) > log(points - 1) + delta;
+	return whole->information - information_after(cutter, cut) > log(items - 1) + delta;
 }
 
 /*
@@ -228,6 +233,7 @@ static void bin_column(struct binned *binned, size_t feature, const struct colum
 	struct cutter cutter;
 
 	cutter_open(&cutter, column, binned->weight, binned->classes);
+	cutter.places = binned->places;
 	if (cutter.blocks)
 		cut_range(&cutter, 0, cutter.blocks - 1);
 	for (size_t row = 0; column->count < binned->rows && row < binned->rows; row++)
@@ -250,13 +256,14 @@ static void binned_allocate(struct binned *binned)
 	binned->bin = mem_resize(NULL, binned->features * binned->rows, sizeof(*binned->bin));
 }
 
-void discretiser_run(struct binned *binned, const struct dataset *data)
+void discretiser_run(struct binned *binned, const struct dataset *data,
+		     enum discretiser_places places)
 {
 	struct ranks ranks;
 
 	ranks_make(&ranks, data);
-	*binned = (struct binned){ data->rows, data->features.count, data->classes.count,
-				   data->label, data->weight };
+	*binned = (struct binned){ data->rows,	data->features.count, data->classes.count,
+				   data->label, data->weight,	      places };
 	binned_allocate(binned);
 #pragma omp parallel for schedule(dynamic) if (binned->rows * binned->features > PARALLEL_VALUES)
 	for (size_t f = 0; f < binned->features; f++) {

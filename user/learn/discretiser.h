@@ -37,6 +37,12 @@ static inline uint32_t cuts_bin(const struct cuts *cuts, double value)
 	return low - cuts->at + (*low < value);
 }
 
+/* The description of a cut picks one place among these. */
+enum discretiser_places {
+	DISCRETISER_BETWEEN_ROWS,   /* as Fayyad and Irani have it */
+	DISCRETISER_BETWEEN_VALUES, /* cheaper where values repeat, so it cuts more finely */
+};
+
 /* Training rows with each value replaced by its bin. */
 struct binned {
 	size_t rows;
@@ -44,6 +50,7 @@ struct binned {
 	size_t classes;
 	const int32_t *label; /* borrowed, as `weight` is */
 	const double *weight;
+	enum discretiser_places places;
 	struct cuts *cuts; /* for each feature */
 	uint16_t *bin;	   /* feature by feature; a row of no weight has only missing values */
 };
@@ -54,8 +61,9 @@ static inline uint16_t *binned_column(const struct binned *binned, size_t featur
 }
 
 /* Discretises every feature. `binned` needs no preparing, and borrows from `data`. */
-void discretiser_run(struct binned *binned, const struct dataset *data);
-/* The same for columns that are sorted already. The caller sets the members down to `weight`. */
+void discretiser_run(struct binned *binned, const struct dataset *data,
+		     enum discretiser_places places);
+/* The same for columns that are sorted already. The caller sets the members down to `places`. */
 void discretiser_run_sorted(struct binned *binned, const struct column *columns);
 void binned_free(struct binned *binned);
 

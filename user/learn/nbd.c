@@ -15,7 +15,7 @@ static void *train(const struct dataset *data, const struct learner_setup *setup
 	struct bayes_tables *tables;
 	struct binned binned;
 
-	discretiser_run(&binned, data);
+	discretiser_run(&binned, data, DISCRETISER_BETWEEN_ROWS);
 	tables = bayes_tables_fit(&binned, NULL, setup->param[ALPHA]);
 	binned_free(&binned);
 	return tables;

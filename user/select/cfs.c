@@ -117,7 +117,7 @@ static void *cfs_open(const struct dataset *data, const struct evaluator_setting
 	struct cfs *cfs = mem_alloc(1, sizeof(*cfs));
 
 	entropy_prepare();
-	discretiser_run(&cfs->binned, data);
+	discretiser_run(&cfs->binned, data, DISCRETISER_BETWEEN_VALUES);
 	for (size_t row = 0; row < data->rows; row++) {
 		cfs->total += data->weight[row];
 		label[row] = data->label[row];

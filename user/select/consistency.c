@@ -64,7 +64,7 @@ static void *consistency_open(const struct dataset *data, const struct evaluator
 	struct rng rng = rng_seed(0, 0);
 
 	sort_by_class(&state->sorted, data);
-	discretiser_run(&state->binned, &state->sorted);
+	discretiser_run(&state->binned, &state->sorted, DISCRETISER_BETWEEN_VALUES);
 	for (size_t row = 0; row < data->rows; row++)
 		state->total += state->sorted.weight[row];
 	state->code = mem_alloc(features, sizeof(*state->code));

@@ -59,12 +59,37 @@ int search_rate(struct search *search, const char *base, const int32_t *flips, s
 	return result;
 }
 
+/* Adds or drops one feature at a time while that helps, which a search in one direction cannot. */
+static int polish(struct search *search)
+{
+	struct search_rating *ratings = mem_alloc(search->features, sizeof(*ratings));
+	int32_t *flips = mem_alloc(search->features, sizeof(*flips));
+	int result;
+
+	do {
+		char *base = mem_string(search->best);
+		size_t count = 0;
+
+		for (size_t f = 0; f < search->features; f++)
+			if (search->size > 1 || base[f] == SUBSET_OUT)
+				flips[count++] = f;
+		result = search_rate(search, base, flips, count, ratings);
+		free(base);
+	} while (result > 0);
+	free(ratings);
+	free(flips);
+	return result;
+}
+
 /* A greedy search is a best-first search that ends at its first stale step. */
 int search_run(struct search *search)
 {
 	const struct search_settings *settings = search->settings;
 
-	if (settings->kind == SEARCH_GENETIC)
-		return search_genetic(search);
-	return search_best_first(search, settings->kind == SEARCH_GREEDY ? 1 : settings->stale);
+	if (settings->kind == SEARCH_GREEDY)
+		return search_best_first(search, 1);
+	if (settings->kind == SEARCH_GENETIC ? search_genetic(search)
+					     : search_best_first(search, settings->stale))
+		return -1;
+	return polish(search);
 }

@@ -32,6 +32,11 @@ static int run(const struct select_settings *settings, const struct learner_setu
 	return result;
 }
 
+static double six_places(double value)
+{
+	return round(value * 1e6) / 1e6;
+}
+
 static int print(const struct search *search, const struct names *features, double seconds,
 		 enum sheet_format format, int fd)
 {
@@ -48,10 +53,10 @@ static int print(const struct search *search, const struct names *features, doub
 	sheet_text(sheet, search->evaluator->name);
 	sheet_text(sheet, search_names[search->settings->kind]);
 	sheet_text(sheet, search_direction(search->settings));
-	sheet_real(sheet, search->merit);
+	sheet_real(sheet, six_places(search->merit));
 	sheet_unsigned(sheet, search->size);
 	sheet_unsigned(sheet, search->rated);
-	sheet_real(sheet, round(seconds * 1e6) / 1e6);
+	sheet_real(sheet, six_places(seconds));
 	sheet_text(sheet, list);
 	free(list);
 	return sheet_close(sheet);
