@@ -9,19 +9,14 @@
 #include "base/rng.h"
 #include "eval/recipe.h"
 #include "learn/model_text.h"
+#include "tests/support/rows.h"
 
 /* Classes that lie far apart in the first feature, and overlap in the others. */
 static struct dataset make_blobs(size_t rows, size_t features, size_t classes)
 {
 	struct rng rng = rng_seed(7, 0);
-	struct dataset data = { 0 };
+	struct dataset data = rows_make(features, classes, 0, NULL);
 
-	for (size_t i = 0; i < features + classes; i++) {
-		char *name = mem_printf("n%zu", i);
-
-		names_add(i < features ? &data.features : &data.classes, name);
-		free(name);
-	}
 	for (size_t row = 0; row < rows; row++) {
 		double *values = dataset_add_row(&data, row % classes, -1);
 

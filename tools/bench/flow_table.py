@@ -21,8 +21,8 @@ def flows(rows: int) -> dict[str, Any]:
     kind = random.choice(KINDS, rows, p=random.dirichlet(np.full(KINDS, 2.0)))
 
     def draw(median: float, between_kinds: float, within_kind: float) -> Any:
-        of_class = np.resize(random.normal(0, between_kinds, CLASSES), KINDS)
-        of_kind = of_class + random.normal(0, between_kinds / 2, KINDS)
+        of_class = np.resize(random.normal(0, between_kinds / 2, CLASSES), KINDS)
+        of_kind = of_class + random.normal(0, between_kinds / 3, KINDS)
         return median * np.exp(of_kind[kind] + random.normal(0, within_kind, rows))
 
     def spread(name: str, floor: Any, mean: Any, ceiling: float) -> dict[str, Any]:

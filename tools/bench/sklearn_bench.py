@@ -13,23 +13,32 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import StandardScaler
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 MIN_CLASSIFY_SECONDS = 0.1
 
-# Each learner, and whether it gets log-scaled features. That scaling is left out of its times.
+
+def signed_log(values: Any) -> Any:
+    return np.copysign(np.log1p(np.abs(values)), values)
+
+
+def log_scaled(*steps: Any) -> Any:
+    """With the scaling that flowbpf's geometric learners do, and are timed with."""
+    return make_pipeline(FunctionTransformer(signed_log), StandardScaler(copy=False), *steps)
+
+
 LEARNERS = {
-    "tree": (DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=1),
-             False),
-    "forest": (RandomForestClassifier(100, random_state=1), False),
-    "forest-10": (RandomForestClassifier(10, random_state=1), False),
-    "nb": (GaussianNB(), False),
-    "knn": (KNeighborsClassifier(1), True),
-    "knn-tree": (KNeighborsClassifier(1, algorithm="kd_tree"), True),
-    "mlp": (MLPClassifier((16,), random_state=1), True),
-    "svm": (LinearSVC(dual=False), True),
+    "tree": DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=1),
+    "forest": RandomForestClassifier(100, random_state=1),
+    "forest-10": RandomForestClassifier(10, random_state=1),
+    "nb": GaussianNB(),
+    "knn": log_scaled(KNeighborsClassifier(1)),
+    "knn-tree": log_scaled(KNeighborsClassifier(1, algorithm="kd_tree")),
+    "mlp": log_scaled(MLPClassifier((16,), random_state=1)),
+    "svm": log_scaled(LinearSVC(dual=False)),
 }
 
 
@@ -43,11 +52,8 @@ def read(path: str) -> tuple[Any, Any]:
 
 def measure(path: str, test_rows: str, name: str) -> dict[str, float]:
     values, labels = read(path)
-    model, scaled = LEARNERS[name]
+    model = LEARNERS[name]
     trains = np.arange(len(labels)) % 3 < 2
-    if scaled:
-        values = np.sign(values) * np.log1p(np.abs(values))
-        values = StandardScaler().fit(values[trains]).transform(values)
     train = values[trains], labels[trains]
     test, truth = values[~trains][:int(test_rows)], labels[~trains][:int(test_rows)]
 

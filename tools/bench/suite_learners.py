@@ -35,6 +35,8 @@ WEKA = {
 SKLEARN = {"c45": "tree", "nb": "nb", "knn": "knn", "mlp": "mlp", "svm": "svm", "forest": "forest"}
 PAPER_DIFFERS = {"knn", "mlp", "svm", "rbf"}
 TEST_ROWS = 20_000
+LAZY = {"knn", "nbk"}  # slower to classify the more rows they learnt
+FEW_TEST_ROWS = 2_000
 # On a million rows these take seconds in scikit-learn. The others, and Weka, take minutes.
 QUICK_ON_A_MILLION = {"c45", "nb", "knn", "svm"}
 
@@ -53,8 +55,10 @@ def cases(bench: Bench) -> Iterator[Case]:
 
     def case(table: str, name: str, askings: dict[str, tuple[Worker, str]],
              slow: bool = False) -> Case:
+        test_rows = FEW_TEST_ROWS if table == "million" and name in LAZY else TEST_ROWS
+
         def ask(worker: Worker, learner: str) -> Figures:
-            figures = worker.ask(tables.path(bench, table), str(TEST_ROWS), learner)
+            figures = worker.ask(tables.path(bench, table), str(test_rows), learner)
             return figures | {"seconds": figures["train"] + figures["tested"] / figures["rate"]}
 
         return Case(f"{table}/{name}", METRICS,
