@@ -8,6 +8,7 @@ FUZZ_PROGRAMS := $(addprefix $(BUILD)/tests/fuzz/,$(FUZZ_NAMES))
 
 FUZZ_SEEDS_table := $(wildcard tests/fixtures/tables/*)
 FUZZ_SEEDS_labels := $(wildcard tests/fixtures/labels/*)
+FUZZ_SEEDS_model = $(FUZZ_BUILD)/models/*.json
 
 .PHONY: fuzz fuzz-programs
 
@@ -28,3 +29,8 @@ fuzz/%: fuzz-programs
 
 $(FUZZ_PROGRAMS): %: %.o $(LIB)
 	@$(LINK) -fsanitize=fuzzer
+
+fuzz/model: $(FUZZ_BUILD)/models
+
+$(FUZZ_BUILD)/models: $(BUILD)/flowbpf tests/fuzz/model_seeds.sh
+	tests/fuzz/model_seeds.sh $< $@

@@ -11,7 +11,7 @@
 #define MAX_UNKNOWN_COST 0.5
 
 static struct recipe given = {
-	.stage_confidence = RECIPE_STAGE_CONFIDENCE,
+	.stage_accuracy = RECIPE_STAGE_ACCURACY,
 	.stage_support = RECIPE_STAGE_SUPPORT,
 };
 static struct option_words params;
@@ -74,9 +74,9 @@ const struct option_row recipe_options[] = {
 	  "judge each flow at its Nth packet with payload; several\n"
 	  "make a cascade, whose stages wait when in doubt",
 	  parse_stages },
-	{ "stage-confidence", "P", "that a stage needs to decide early (default 0.95)",
-	  option_fraction, &given.stage_confidence },
-	{ "stage-support", "N", "training flows that it needs for that (default 10)", option_count,
+	{ "stage-accuracy", "P", "held-out accuracy for a leaf to decide early (default 0.9)",
+	  option_fraction, &given.stage_accuracy },
+	{ "stage-support", "N", "training flows that it needs for that (default 5)", option_count,
 	  &given.stage_support },
 	{ "unknown", NULL, "answer 'unknown' below a confidence set on held-out rows",
 	  parse_unknown },

@@ -1,39 +1,22 @@
 #include "eval/recipe.h"
 
 #include "base/mem.h"
-#include "eval/staged.h"
+#include "eval/calibrate.h"
 
-#define UNKNOWN_FOLDS 5
-
-/* Leaves of the tree for `stage` wait if they are below either figure. */
-static void hold_back(struct model *model, size_t stage, float confidence, double support)
-{
-	struct tree *tree = model->stage[stage].state;
-
-	if (!model_tree(model, stage))
-		return;
-	for (uint32_t at = 0; at < tree->count; at++)
-		if (tree_is_leaf(tree, at) && (tree->evidence[at].confidence < confidence ||
-					       tree->evidence[at].weight < support))
-			tree->node[at].waits = true;
-}
+#define HELD_OUT_FOLDS 5
 
 static int train_stages(struct model *model, const struct recipe *recipe,
 			const struct input_data *input)
 {
 	for (size_t s = 0; s < recipe->stage_count; s++) {
-		const struct dataset *data = &input->stage[s].data;
-		void *state;
+		/* Holding out a fold may leave no flow that is long enough. */
+		const struct dataset *data =
+			input->stage[s].data.rows ? &input->stage[s].data : &input->data;
+		void *state = model->learner->train(data, &recipe->setup);
 
-		if (!data->rows)
-			return err_set("no training flow has %u packets with payload; lower --at",
-				       recipe->at[s]);
-		state = model->learner->train(data, &recipe->setup);
 		if (!state)
 			return -1;
 		model->stage[model->stage_count++] = (struct model_stage){ recipe->at[s], state };
-		if (s + 1 < recipe->stage_count)
-			hold_back(model, s, recipe->stage_confidence, recipe->stage_support);
 	}
 	return 0;
 }
@@ -62,81 +45,93 @@ static struct model *train_states(const struct recipe *recipe, const struct inpu
 	return NULL;
 }
 
-/* Appends the confidence of each right answer on one fold, by a model that has not seen it. */
-static int collect_fold(const struct recipe *recipe, const struct input_data *input,
-			const struct folds *folds, uint32_t fold, float *confidences, size_t *count)
+/* Asks one stage, or `finished`, about the rows of a fold. `finished_row` is NULL for the latter.
+ */
+static void answer_fold(const struct model *model, size_t stage, const struct dataset *fold_rows,
+			const uint32_t *finished_row, const struct folds *folds, uint32_t fold,
+			struct model_answer *answers)
 {
+	struct model_answer *given = mem_alloc(fold_rows->rows, sizeof(*given));
+
+	model_ask(model, stage, fold_rows->values, fold_rows->rows, given);
+	for (size_t row = 0, next = 0; next < fold_rows->rows; row++)
+		if (folds->of_row[finished_row ? finished_row[row] : row] == fold)
+			answers[row] = given[next++];
+	free(given);
+}
+
+static int hold_out_fold(const struct recipe *recipe, const struct input_data *input,
+			 const struct folds *folds, uint32_t fold, struct held_out *held_out)
+{
+	size_t stages = recipe->stage_count;
 	struct input_data train, test;
-	struct model_answer *answers;
 	struct model *model;
 	int result;
 
 	staged_split(input, folds, fold, &train, &test);
 	model = train_states(recipe, &train);
-	answers = model ? staged_answer(model, &test) : NULL;
-	result = answers ? 0 : -1;
-	for (size_t row = 0; answers && row < test.data.rows; row++)
-		if (answers[row].class_id == test.data.label[row])
-			confidences[(*count)++] = answers[row].confidence;
-	free(answers);
+	result = model ? 0 : -1;
+	for (size_t s = 0; model && s < stages; s++)
+		answer_fold(model, s, &test.stage[s].data, input->stage[s].finished_row, folds,
+			    fold, held_out->answers[s]);
+	if (model)
+		answer_fold(model, stages, &test.data, NULL, folds, fold,
+			    held_out->answers[stages]);
 	model_free(model);
 	input_data_free(&train);
 	input_data_free(&test);
 	return result;
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /*
  * Whole captures are held out, since the model will meet new ones, unless most rows would then be
  * unlearnable, as when each capture is one class.
  */
-static int make_unknown_folds(struct folds *folds, const struct dataset *data, uint64_t seed)
+static int make_folds(struct folds *folds, const struct dataset *data, uint64_t seed)
 {
-	if (folds_count_groups(data) >= UNKNOWN_FOLDS &&
-	    !folds_make(folds, data, UNKNOWN_FOLDS, true, seed)) {
+	if (folds_count_groups(data) >= HELD_OUT_FOLDS &&
+	    !folds_make(folds, data, HELD_OUT_FOLDS, true, seed)) {
 		if (2 * folds_count_unlearnable(folds, data) < data->rows)
 			return 0;
 		folds_free(folds);
 	}
-	return folds_make(folds, data, UNKNOWN_FOLDS, false, seed);
+	return folds_make(folds, data, HELD_OUT_FOLDS, false, seed);
 }
 
-/* The highest threshold that costs no more than its share of the right held-out answers. */
-static int set_unknown(struct model *model, const struct recipe *recipe,
-		       const struct input_data *input)
+static int calibrate(struct model *model, const struct recipe *recipe,
+		     const struct input_data *input)
 {
-	float *confidences = mem_alloc(input->data.rows, sizeof(*confidences));
+	struct held_out held_out;
 	struct folds folds;
-	int result = make_unknown_folds(&folds, &input->data, recipe->setup.seed);
-	size_t count = 0;
+	int result = 0;
 
+	if (make_folds(&folds, &input->data, recipe->setup.seed))
+		return err_prefix("a cascade, and --unknown, hold out some rows");
+	for (size_t s = 0; s <= recipe->stage_count; s++)
+		held_out.answers[s] = mem_alloc(input->data.rows, sizeof(struct model_answer));
 	for (uint32_t fold = 0; !result && fold < folds.count; fold++)
-		result = collect_fold(recipe, input, &folds, fold, confidences, &count);
-	if (!result && !count)
-		result = err_set("no held-out row was classified rightly; add more rows");
-	if (!result) {
-		qsort(confidences, count, sizeof(*confidences), ascending);
-		model->unknown_below = confidences[(size_t)(recipe->unknown_cost * (count - 1))];
-		for (size_t s = 0; s < model->stage_count; s++)
-			hold_back(model, s, model->unknown_below, 0);
-	}
+		result = hold_out_fold(recipe, input, &folds, fold, &held_out);
+	if (!result)
+		calibrate_stages(model, input, &held_out, recipe->stage_accuracy,
+				 recipe->stage_support);
+	if (!result && recipe->unknown_cost)
+		result = calibrate_unknown(model, input, &held_out, recipe->unknown_cost);
+	for (size_t s = 0; s <= recipe->stage_count; s++)
+		free(held_out.answers[s]);
 	folds_free(&folds);
-	free(confidences);
-	return result ? err_prefix("cannot set the threshold for unknown") : 0;
+	return result;
 }
 
 static struct model *train_model(const struct recipe *recipe, const struct input_data *input)
 {
 	struct model *model = train_states(recipe, input);
 
-	if (!model || !recipe->unknown_cost || !set_unknown(model, recipe, input))
-		return model;
-	model_free(model);
-	return NULL;
+	if (model && (recipe->unknown_cost || recipe->stage_count > 1) &&
+	    calibrate(model, recipe, input)) {
+		model_free(model);
+		return NULL;
+	}
+	return model;
 }
 
 /* With stages, features are chosen on flows as the last stage sees them. */
@@ -148,7 +143,7 @@ static struct model *train_selected(const struct recipe *recipe, const struct in
 	struct input_data narrow;
 	size_t count = 0;
 
-	if (recipe->stage_count && input->stage[recipe->stage_count - 1].data.rows)
+	if (recipe->stage_count)
 		data = &input->stage[recipe->stage_count - 1].data;
 	if (!recipe->select(recipe, data, chosen, &count)) {
 		staged_subset(&narrow, input, NULL, 0, chosen, count);
@@ -164,6 +159,13 @@ struct model *recipe_train(const struct recipe *recipe, const struct input_data 
 	if (!input->data.rows || !input->data.features.count) {
 		err_set("training needs a labelled row and a feature at least");
 		return NULL;
+	}
+	for (size_t s = 0; s < recipe->stage_count; s++) {
+		if (!input->stage[s].data.rows) {
+			err_set("no training flow has %u packets with payload; lower --at",
+				recipe->at[s]);
+			return NULL;
+		}
 	}
 	return recipe->select ? train_selected(recipe, input) : train_model(recipe, input);
 }

@@ -4,8 +4,8 @@
 #include "input/input.h"
 #include "learn/model.h"
 
-#define RECIPE_STAGE_CONFIDENCE 0.95
-#define RECIPE_STAGE_SUPPORT 10
+#define RECIPE_STAGE_ACCURACY 0.9
+#define RECIPE_STAGE_SUPPORT 5
 #define RECIPE_UNKNOWN_COST 0.02
 
 /* With `setup` alone filled in, it trains that learner on finished flows and every feature. */
@@ -14,8 +14,7 @@ struct recipe {
 	struct model_metering metering;
 	uint32_t at[FLOW_EARLY_SEGMENTS]; /* the stages, which the input must hold too */
 	size_t stage_count;
-	/* Before the last stage, a leaf waits unless it has this confidence and training weight. */
-	double stage_confidence;
+	double stage_accuracy; /* see calibrate_stages() */
 	uint32_t stage_support;
 	/* The share of right held-out answers that may become `unknown`; 0 answers every flow. */
 	double unknown_cost;

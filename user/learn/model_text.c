@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "learn/tree_text.h"
 
+#define CLASSES_NAMED 12
+
 /* For the caller to free. */
 static char *stage_title(const struct model *model, size_t stage)
 {
@@ -59,6 +61,33 @@ void model_text_print(const struct model *model, FILE *out)
 	names_free(&classes);
 }
 
+static void note_undecided_classes(const struct model *model)
+{
+	bool *decided = mem_alloc(model->classes.count, sizeof(*decided));
+	size_t size, count = 0;
+	char *list = NULL;
+	FILE *out = mem_stream(&list, &size);
+
+	for (size_t stage = 0; stage < model->stage_count; stage++) {
+		const struct tree *tree = model_tree(model, stage);
+
+		for (uint32_t at = 0; at < tree->count; at++)
+			decided[tree->node[at].class_id] |=
+				tree_is_leaf(tree, at) && !tree->node[at].waits;
+	}
+	for (size_t c = 0; c < model->classes.count; c++)
+		if (!decided[c] && count++ <= CLASSES_NAMED)
+			fprintf(out, "%s%s", count > 1 ? ", " : "",
+				count > CLASSES_NAMED ? "..." : model->classes.name[c]);
+	fclose(out);
+	if (count)
+		err_note(
+			"warning: no stage decides, and so no kernel policy can act on: %s; record more, or change --at",
+			list);
+	free(list);
+	free(decided);
+}
+
 void model_text_note(const struct model *model)
 {
 	if (model->unknown_below)
@@ -73,6 +102,8 @@ void model_text_note(const struct model *model)
 		free(size);
 		free(title);
 	}
+	if (model->stage_count && model_tree(model, 0))
+		note_undecided_classes(model);
 }
 
 void model_text_graph(const struct model *model, FILE *out)

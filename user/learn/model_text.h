@@ -5,7 +5,7 @@
 
 /* The settings, and then each state as its learner describes it. */
 void model_text_print(const struct model *model, FILE *out);
-/* The sizes of a c45 model's trees, and any threshold, on standard error. */
+/* On standard error: any threshold, the sizes of c45 trees, and classes that no stage decides. */
 void model_text_note(const struct model *model);
 
 /* These take a c45 model. */
