@@ -2,9 +2,9 @@
 
 #include "base/mem.h"
 #include "classify/classifier.h"
+#include "export/listing.h"
 #include "learn/model_text.h"
 #include "meter/feature.h"
-#include "output/rows.h"
 
 #define EXPLANATION "explanation"
 
@@ -17,34 +17,31 @@ struct job {
 
 	/* For captures. */
 	struct classifier *classifier;
-	struct rows *rows;
+	char *why; /* the latest explanation */
 	struct record_answer *answers;
 	size_t capacity;
 };
 
-static int write_records(void *context, const struct record *records, size_t count)
+static void classify_records(void *context, const struct record *records, size_t count)
 {
 	struct job *job = context;
-	int result = 0;
 
 	mem_reserve(job->answers, job->capacity, count);
 	classifier_run(job->classifier, records, count, job->answers);
 	summary_add_records(job->summary, records, job->answers, count);
-	for (size_t i = 0; !result && i < count; i++) {
-		char *why = job->output->explain ? classifier_explain(job->classifier, &records[i])
-						 : NULL;
-		const struct rows_notes notes = { .answer = job->answers[i],
-						  .extra = (const char *const[]){ why } };
-
-		result = rows_write(job->rows, &records[i], &notes);
-		free(why);
-	}
-	return result;
 }
 
-static int flush_records(void *context)
+static void annotate_record(void *context, const struct record *record, size_t index,
+			    struct rows_notes *notes)
 {
-	return rows_flush(((struct job *)context)->rows);
+	struct job *job = context;
+
+	notes->answer = job->answers[index];
+	if (job->output->explain) {
+		free(job->why);
+		job->why = classifier_explain(job->classifier, record);
+		notes->extra = (const char *const *)&job->why;
+	}
 }
 
 static int meter_captures(struct job *job, const struct capture_list *captures,
@@ -57,22 +54,15 @@ static int meter_captures(struct job *job, const struct capture_list *captures,
 		.classes = &job->classes,
 		.extra = job->output->explain ? (const char *const[]){ EXPLANATION, NULL } : NULL,
 	};
-	const struct offline_consumer consumer = { write_records, flush_records, job };
-	struct offline_settings settings = job->input->meter;
+	struct listing listing = {
+		captures,	 job->input->meter,  layout,
+		job->output->fd, job->output->ipfix, { classify_records, annotate_record, job }
+	};
 	uint32_t stages[FLOW_EARLY_SEGMENTS];
-	struct offline_totals totals;
-	int result;
 
-	settings.stages = stages;
-	settings.stage_count = model_list_stages(job->model, stages);
-	job->rows = rows_open(job->output->fd, &layout);
-	if (!job->rows)
-		return -1;
-	result = offline_meter(captures, &settings, &consumer, &totals);
-	result |= rows_close(job->rows);
-	if (!result || totals.packets)
-		offline_print_totals(&totals);
-	return result;
+	listing.meter.stages = stages;
+	listing.meter.stage_count = model_list_stages(job->model, stages);
+	return listing_write(&listing);
 }
 
 static int classify_captures(struct job *job)
@@ -89,6 +79,7 @@ static int classify_captures(struct job *job)
 	capture_list_free(&captures);
 	classifier_free(job->classifier);
 	free(job->answers);
+	free(job->why);
 	return result;
 }
 

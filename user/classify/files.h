@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classify/summary.h"
+#include "export/ipfix.h"
 #include "input/input.h"
 #include "learn/model.h"
 
@@ -9,6 +10,7 @@ struct files_output {
 	int fd;
 	enum sheet_format format;
 	bool explain; /* adds the column `explanation`; a failure unless the model is c45 */
+	struct ipfix_settings ipfix; /* for captures */
 };
 
 /*

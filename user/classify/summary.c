@@ -40,7 +40,7 @@ void summary_add_records(struct summary *summary, const struct record *records,
 		typeof(*recent) *known = &recent[(uintptr_t)answers[i].name % RECENT_NAMES];
 		const struct flow_side *side = records[i].flow.side;
 
-		if (!answers[i].name)
+		if (!answers[i].name || records[i].flow.end == FLOW_OPEN)
 			continue;
 		if (known->name != answers[i].name)
 			*known = (typeof(*known)){ answers[i].name,

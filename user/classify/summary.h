@@ -17,7 +17,7 @@ struct summary {
 };
 
 void summary_add(struct summary *summary, const char *class_name, uint64_t flows, uint64_t bytes);
-/* Skips the records whose answer has no name. */
+/* Skips interim records, and those whose answer has no name. */
 void summary_add_records(struct summary *summary, const struct record *records,
 			 const struct record_answer *answers, size_t count);
 /* A table on standard error, busiest class first; nothing if it is empty. */

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/err.h"
 #include "classify/files.h"
 #include "cli/command.h"
 #include "cli/common.h"
@@ -26,11 +27,14 @@ static int run(const struct option_words *operands)
 
 	if (input_from_options(&input))
 		return -1;
+	if (input.table_count && common.ipfix.collector)
+		return err_misuse("--ipfix needs captures; a table holds no whole flows");
 	model = model_from_options(&input.meter);
 	if (!model)
 		return -1;
 	input.features = columns;
 	output.format = common.format;
+	output.ipfix = common.ipfix;
 	result = files_classify(model, &input, &output, &summary);
 	if (!result)
 		summary_print(&summary);
@@ -47,8 +51,9 @@ const struct command classify_command = {
 		"  flowbpf classify --pcap traffic.pcap --model model.json\n"
 		"  flowbpf classify --pcap traffic.pcap --model model.json --explain --format json\n"
 		"  flowbpf classify --table flows.csv --model model.json --format csv\n",
-	.options = COMMAND_OPTIONS(input_options, model_options, options, common_format_options,
-				   common_meter_options, common_capture_options,
-				   common_threads_options),
+	.options =
+		COMMAND_OPTIONS(input_options, model_options, options, common_format_options,
+				common_meter_options, common_capture_options, common_ipfix_options,
+				common_anonymize_options, common_threads_options),
 	.run = run,
 };

@@ -3,10 +3,11 @@
 #include <omp.h>
 
 #include "base/text.h"
+#include "output/anonymize.h"
 
 #define MAX_THREADS 1024
 
-struct common common = { .seed = 1 };
+struct common common = { .seed = 1, .ipfix.active_us = IPFIX_DEFAULT_ACTIVE_US };
 
 static int parse_format(const char *text, void *target)
 {
@@ -38,6 +39,11 @@ static int parse_offload(const char *text, void *target)
 	common.meter.keep_offload = keep;
 	common.offload_given = true;
 	return 0;
+}
+
+static int parse_key_file(const char *text, void *target)
+{
+	return anonymize_load(text);
 }
 
 const struct option_row common_format_options[] = {
@@ -75,6 +81,20 @@ const struct option_row common_capture_options[] = {
 	  &common.meter.filter },
 	{ "max-flows", "N", "open flows to hold before the quietest end early\n(default 4000000)",
 	  option_count, &common.meter.max_flows },
+	{ 0 },
+};
+
+const struct option_row common_ipfix_options[] = {
+	{ "ipfix", "[tcp://]HOST:PORT", "also send the flows to an IPFIX collector, by UDP or TCP",
+	  option_text, &common.ipfix.collector },
+	{ "active-timeout", "SECONDS", "how often long flows send IPFIX records (default 60)",
+	  option_seconds, &common.ipfix.active_us },
+	{ 0 },
+};
+
+const struct option_row common_anonymize_options[] = {
+	{ "anonymize", "KEYFILE", "replace addresses with pseudonyms that keep their prefixes",
+	  parse_key_file },
 	{ 0 },
 };
 

@@ -19,6 +19,7 @@ struct offline_settings {
 	bool stream;	    /* the captures are one stream, in the order of their first packets */
 	const char *filter; /* a libpcap expression */
 	uint32_t max_flows; /* open at once */
+	uint64_t active_us; /* cuts interim records this often, which are FLOW_OPEN; or 0 */
 	uint32_t threads;
 	const uint32_t *stages; /* rising payload segment numbers: see record.stage */
 	size_t stage_count;

@@ -35,10 +35,10 @@ static void send_records(struct tracker *tracker, bool idle)
 	tracker->out = relay_batch(tracker->relay);
 }
 
-static void report(struct tracker *tracker, uint32_t number)
+/* The record takes over `stages`. */
+static void add_record(struct tracker *tracker, const struct table_entry *entry,
+		       struct flow *stages)
 {
-	struct table_entry *entry = table_entry(&tracker->table, number);
-	struct flow *stages = entry->stages ? tracker->stages[number] : NULL;
 	struct record *record;
 
 	if (tracker->out->count == BATCH_RECORDS ||
@@ -46,16 +46,37 @@ static void report(struct tracker *tracker, uint32_t number)
 		send_records(tracker, false);
 	if (tracker->failed) {
 		free(stages);
-	} else {
-		record = &tracker->out->record[tracker->out->count++];
-		record->key = entry->key;
-		record->flow = entry->flow;
-		record->stage = stages;
-		record->stage_count = entry->stages;
-		record->capture = entry->capture;
+		return;
 	}
+	record = &tracker->out->record[tracker->out->count++];
+	record->key = entry->key;
+	record->flow = entry->flow;
+	record->stage = stages;
+	record->stage_count = entry->stages;
+	record->capture = entry->capture;
+}
+
+static void report(struct tracker *tracker, uint32_t number)
+{
+	struct table_entry *entry = table_entry(&tracker->table, number);
+
+	add_record(tracker, entry, entry->stages ? tracker->stages[number] : NULL);
 	entry->stages = 0;
 	tracker->totals->flows++;
+}
+
+/* Comes before a packet is counted, so the flow's last record is never empty. */
+static void report_interim(struct tracker *tracker, struct table_entry *entry, uint32_t number,
+			   const struct batch_packet *item)
+{
+	struct flow *flow = &entry->flow;
+
+	if (item->time_us < meter_interim_due_us(flow, tracker->settings->active_us))
+		return;
+	add_record(tracker, entry,
+		   entry->stages ? mem_copy(tracker->stages[number], entry->stages, sizeof(*flow))
+				 : NULL);
+	meter_mark_exported(flow, item->time_us);
 }
 
 /* A closed flow was reported when it closed. */
@@ -144,12 +165,15 @@ static inline void join_flow(struct tracker *tracker, struct table_entry *entry,
 	enum lifecycle_role role;
 
 	entry->activity = TABLE_TOUCHED;
-	if (meter_is_routine(flow, packet, packet->side, item->time_us, timeout_us)) {
+	if (!tracker->settings->active_us &&
+	    meter_is_routine(flow, packet, packet->side, item->time_us, timeout_us)) {
 		meter_count(flow, packet->side, packet->ip_len, item->time_us);
 		return;
 	}
 	role = lifecycle_judge(flow, packet, item->time_us, timeout_us);
 	if (role == LIFECYCLE_MEMBER) {
+		if (tracker->settings->active_us)
+			report_interim(tracker, entry, number, item);
 		admit(tracker, entry, number, item);
 	} else if (role == LIFECYCLE_SUCCESSOR) {
 		if (was_open)

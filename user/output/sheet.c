@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/progress.h"
+#include "output/anonymize.h"
 #include "output/quote.h"
 #include "output/sheet_private.h"
 
@@ -137,7 +138,12 @@ static inline char *put_json_quote(const struct sheet *sheet, char *out)
 void sheet_address(struct sheet *sheet, const uint8_t *bytes, int ip_version)
 {
 	char *out = put_json_quote(sheet, begin_cell(sheet, SPELL_ROOM));
+	uint8_t pseudonym[16];
 
+	if (anonymize_is_on()) {
+		bytes = memcpy(pseudonym, bytes, ip_version == 4 ? 4 : 16);
+		anonymize_address(pseudonym, ip_version);
+	}
 	end_cell(sheet, put_json_quote(sheet, spell_address(out, bytes, ip_version)));
 }
 

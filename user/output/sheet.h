@@ -56,7 +56,7 @@ void sheet_unsigned(struct sheet *sheet, uint64_t value);
 void sheet_signed(struct sheet *sheet, int64_t value);
 void sheet_real(struct sheet *sheet, double value);
 void sheet_missing(struct sheet *sheet);
-/* For a text column: 4 or 16 bytes, by `ip_version`. */
+/* For a text column: 4 or 16 bytes, by `ip_version`. See also anonymize.h. */
 void sheet_address(struct sheet *sheet, const uint8_t *bytes, int ip_version);
 /* As sheet_signed(), but faster, for neighbouring columns of one row, none of them a time. */
 void sheet_numbers(struct sheet *sheet, const int64_t *values, size_t count);
