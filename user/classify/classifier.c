@@ -110,8 +110,6 @@ void classifier_run(const struct classifier *classifier, const struct record *re
 {
 	const struct model *model = classifier->model;
 
-	/* One tree is too quick to repay waking threads. */
-#pragma omp parallel for schedule(dynamic) if (count > BLOCK_RECORDS && !model_tree(model, 0))
 	for (size_t first = 0; first < count; first += BLOCK_RECORDS) {
 		size_t block = MIN(BLOCK_RECORDS, count - first);
 		struct model_answer given[BLOCK_RECORDS];
