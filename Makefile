@@ -14,7 +14,8 @@ CFLAGS ?= -O2 -g
 HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE -DFLOWBPF_VERSION='"$(VERSION)"' $(WARNINGS) -fopenmp \
 	-fno-math-errno -ffp-contract=off -Iinclude -Iuser -I. -isystem $(BUILD)/skeleton \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
-HOST_LIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm
+# libgomp is static so that user/cli/common.c can set it up before it starts.
+HOST_LIBS := -l:libgomp.a -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(HOST_LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))

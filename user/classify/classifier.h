@@ -13,8 +13,7 @@ void classifier_free(struct classifier *classifier); /* accepts NULL */
 /*
  * The answers' names last as long as the model. A record's snapshots, if it has any, are at the
  * model's stages; without them it is judged as a finished flow. The kernel's verdict is not read.
- * It uses the caller's thread alone, since OpenMP's idle threads would spin between batches and
- * starve the meter's. Threads may share a classifier.
+ * It uses the caller's thread alone, and threads may share a classifier.
  */
 void classifier_run(const struct classifier *classifier, const struct record *records, size_t count,
 		    struct record_answer *answers);

@@ -1,6 +1,7 @@
 #include "cli/common.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "output/anonymize.h"
@@ -8,6 +9,17 @@
 #define MAX_THREADS 1024
 
 struct common common = { .seed = 1, .ipfix.active_us = IPFIX_DEFAULT_ACTIVE_US };
+
+/*
+ * An idle OpenMP thread spins for milliseconds by default, which on a busy machine makes two
+ * threads three times as slow as one. libgomp has only its environment to be told by, and reads
+ * that in a constructor of its own.
+ */
+__attribute__((constructor(101))) static void shorten_spinning(void)
+{
+	if (!getenv("OMP_WAIT_POLICY"))
+		setenv("GOMP_SPINCOUNT", "2000", false);
+}
 
 static int parse_format(const char *text, void *target)
 {
