@@ -33,9 +33,24 @@ const struct cases_tally *draft_count(struct draft *draft, struct cases cases)
 
 struct cases_split draft_divide(struct draft *draft, uint32_t at, struct cases cases)
 {
-	const struct draft_node *node = &draft->node[at];
+	struct draft_node *node = &draft->node[at];
+	struct cases_split split =
+		cases_divide(cases, &draft->ranks->column[node->feature], node->rank, draft->spare);
 
-	return cases_divide(cases, &draft->ranks->column[node->feature], node->rank, draft->spare);
+	node->left_cases = split.side[0].count;
+	draft->shuffled |= split.copies != NULL;
+	return split;
+}
+
+/* In a large table, reading every case's rank once more would cost a tenth of the growing. */
+static struct cases_split divide_again(struct draft *draft, uint32_t at, struct cases cases)
+{
+	size_t left = draft->node[at].left_cases;
+
+	if (draft->shuffled)
+		return draft_divide(draft, at, cases);
+	return (struct cases_split){ { { cases.item, left },
+				       { cases.item + left, cases.count - left } } };
 }
 
 /* Not inlined, to keep its array out of a deep recursion's frames. */
@@ -57,7 +72,7 @@ static void copy(struct draft *draft, uint32_t at, struct cases cases, struct tr
 	struct cases_split split = { 0 };
 
 	if (!draft_is_leaf(draft, at))
-		split = draft_divide(draft, at, cases);
+		split = divide_again(draft, at, cases);
 	if (split.side[0].count && split.side[1].count) {
 		uint32_t left = tree_make_split(tree, to, node->feature, node->threshold);
 

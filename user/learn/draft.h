@@ -9,6 +9,7 @@ struct draft_node {
 	uint32_t feature;
 	uint32_t rank; /* the highest that goes left */
 	double threshold;
+	size_t left_cases; /* at the latest draft_divide() */
 };
 
 /* Node 0 is the root. Nodes that pruning cuts off stay in the array. */
@@ -17,6 +18,7 @@ struct draft {
 	struct draft_node *node;
 	size_t count;
 	size_t capacity;
+	bool shuffled; /* or else each node's cases still lie as draft_divide() left them */
 	struct tree_case *spare;  /* for cases_divide() */
 	struct cases_tally tally; /* of the latest draft_count() */
 };

@@ -13,7 +13,7 @@
 #include "learn/tree_text.h"
 
 #define MAX_TREES 10000
-#define BLOCK_ROWS 512
+#define BLOCK_ROWS 128 /* they stay in the first-level cache while every tree reads them */
 
 enum {
 	TREES,

@@ -101,5 +101,6 @@ void prune_draft(struct draft *draft, struct cases cases, double confidence, boo
 	struct pruner pruner = { draft, confidence, normal_deviate(confidence), raising };
 	double weight;
 
+	draft->shuffled = true;
 	prune(&pruner, 0, cases, &weight);
 }

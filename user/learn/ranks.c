@@ -82,7 +82,7 @@ static void rank_column(struct ranks_column *column, const struct sorter *sorter
 
 	column->has_missing = sorter->known < rows;
 	column->value = mem_resize(NULL, sorter->known, sizeof(*column->value));
-	column->rank = mem_resize(NULL, rows, sizeof(*column->rank));
+	column->rank = mem_alloc_aligned(rows, sizeof(*column->rank));
 	memset(column->rank, 0xff, rows * sizeof(*column->rank));
 	for (size_t i = 0; i < sorter->known; i++) {
 		uint32_t row = radix_payload(sorter->items[i]);

@@ -39,7 +39,7 @@ VECTOR_INLINE int32_t best_to_lower(const struct smo_chunk *chunk, const float *
 		int32_t rank =
 			vector_rank(slope * slope / MAX(curvature, CURVATURE_MIN), i, SMO_CHUNK);
 
-		rank = (chunk->beta[i] > chunk->low[i]) & (slope > tolerance) ? rank : 0;
+		rank = ((chunk->beta[i] > chunk->low[i]) & (slope > tolerance)) ? rank : 0;
 		best = MAX(best, rank);
 	}
 	return best < SMO_CHUNK ? -1 : best % SMO_CHUNK;

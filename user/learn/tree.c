@@ -8,7 +8,7 @@
 
 /* Rows that walk together: their values and the walk's own state fit the first-level cache. */
 #define WALK_ROWS 128
-#define SWEEPS 2 /* levels between one search for finished rows and the next */
+#define SWEEPS 3 /* levels between one search for finished rows and the next */
 
 static void set_capacity(struct tree *tree, size_t nodes)
 {
