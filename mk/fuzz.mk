@@ -9,8 +9,10 @@ FUZZ_PROGRAMS := $(addprefix $(BUILD)/tests/fuzz/,$(FUZZ_NAMES))
 FUZZ_SEEDS_table := $(wildcard tests/fixtures/tables/*)
 FUZZ_SEEDS_labels := $(wildcard tests/fixtures/labels/*)
 FUZZ_SEEDS_model = $(FUZZ_BUILD)/models/*.json
+CAPTURE_FUZZ_NAMES := pcap pcapng erf packet
+$(foreach name,$(CAPTURE_FUZZ_NAMES),$(eval FUZZ_SEEDS_$(name) := $(FUZZ_BUILD)/seeds/$(name)/*))
 
-.PHONY: fuzz fuzz-programs
+.PHONY: fuzz-seeds fuzz fuzz-programs
 
 fuzz: $(addprefix fuzz/,$(FUZZ_NAMES))
 
@@ -19,6 +21,11 @@ fuzz-programs:
 	$(MAKE) $(JOBS) BUILD=$(FUZZ_BUILD) CC=$(CLANG) \
 		CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed' \
 		$(addprefix $(FUZZ_BUILD)/tests/fuzz/,$(FUZZ_NAMES))
+
+fuzz-seeds:
+	$(PYTHON) tests/e2e/forms.py $(FUZZ_BUILD)/seeds
+
+$(addprefix fuzz/,$(CAPTURE_FUZZ_NAMES)): fuzz-seeds
 
 fuzz/%: fuzz-programs
 	@mkdir -p $(FUZZ_BUILD)/corpus/$*

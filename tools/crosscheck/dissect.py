@@ -80,8 +80,8 @@ class Frame:
         self.ip = next((layer for layer in self.layers[::-1] if layer in ("ip", "ipv6")), "")
 
     def text(self, name: str) -> str:
-        at, values = self.depth[name.rsplit(".", 1)[0]] or self.depth[name.split(".")[0]], \
-            self.fields[name]
+        at = self.depth[name.rsplit(".", 1)[0]] or self.depth[name.split(".")[0]]
+        values = self.fields[name]
         return values[at - 1] if 0 < at <= len(values) else ""
 
     def number(self, name: str) -> int:
@@ -97,13 +97,12 @@ class Frame:
         return (self.text("ipv6.fraghdr.ident"), self.number("ipv6.fraghdr.offset"),
                 bool(self.number("ipv6.fraghdr.more")))
 
-    def network(self) -> Packet:
+    def network(self, time_us: int) -> Packet:
         fields = self.fields
         vlans = fields["ieee8021ad.id"] + fields["vlan.id"][:self.depth["vlan"]]
         place = (*[vlan for vlan in vlans if vlan != "0"][-2:], *fields["sll.ifindex"],
-                 str(fields["sll.pkttype"] == ["4"]))
-        return Packet(int(Decimal((fields["frame.time_epoch"] or ["0"])[0]) * 10**6), 0,
-                      (self.text(f"{self.ip}.src"), 0), (self.text(f"{self.ip}.dst"), 0),
+                 *fields["sll.pkttype"])
+        return Packet(time_us, 0, (self.text(f"{self.ip}.src"), 0), (self.text(f"{self.ip}.dst"), 0),
                       self.number("ip.len") if self.ip == "ip" else self.number("ipv6.plen") + 40,
                       place)
 
@@ -127,11 +126,14 @@ class Frame:
 def packets(capture: Path, decap: bool = False, cache: Path | None = None) -> Iterator[Packet]:
     """A later fragment takes the ports of its first, if that came before it."""
     firsts: dict[tuple[End, End, str], Packet] = {}
+    time_us = 0  # a simple packet block has none, and keeps that of the packet before
     for line in run_tshark(capture, cache).splitlines():
         frame = Frame(line, decap)
+        for seconds in frame.fields["frame.time_epoch"]:
+            time_us = int(Decimal(seconds) * 10**6)
         if not frame.ip:
             continue
-        outer = frame.network()
+        outer = frame.network(time_us)
         identity, offset, more = frame.fragment()
         datagram = (outer.source, outer.destination, identity)
         if offset:

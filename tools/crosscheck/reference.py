@@ -92,6 +92,8 @@ class Flow:
     def follow_flags(self, packet: Packet) -> None:
         sender, receiver = self.sides(packet)
         if packet.flags & SYN:
+            if sender.initial not in (None, packet.seq):
+                sender.origin = None
             sender.initial = packet.seq
             sender.mss = packet.mss or sender.mss
             if packet.flags & ACK and receiver.initial is None:

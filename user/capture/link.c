@@ -116,11 +116,10 @@ static uint32_t cooked_layer(uint32_t device_type, uint32_t protocol)
 	return parse_ethertype(protocol);
 }
 
-/* `tcpdump -i any` sees a forwarded packet come in and go out. Version 1 tells no more. */
+/* `tcpdump -i any` sees a forwarded packet come in and go out. Version 1 tells only which. */
 static uint32_t start_cooked(const struct capture_frame *frame, struct link_start *start)
 {
-	if (bytes_16(frame->data, BYTES_BIG) == COOKED_OUTGOING)
-		start->point = PACKET_EGRESS;
+	start->point = PACKET_PLACE(frame->data[1] % 8);
 	return cooked_layer(bytes_16(frame->data + 2, BYTES_BIG),
 			    bytes_16(frame->data + 14, BYTES_BIG));
 }

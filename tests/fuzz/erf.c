@@ -1,0 +1,6 @@
+#include "tests/fuzz/capture.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+	return fuzz_capture(&erf_format, bytes, size);
+}
