@@ -72,8 +72,24 @@ static struct cases join(struct tree_case *room, struct cases known, struct case
 	return all;
 }
 
+/* The cases in `missing` end the right side. Moves some of them to the left. */
+static struct cases_split scatter(struct cases_split split, struct cases missing, double left_part,
+				  struct rng *rng)
+{
+	for (struct tree_case *item = missing.item; item < missing.item + missing.count; item++) {
+		struct tree_case moved = *item;
+
+		if (rng_real(rng) >= left_part)
+			continue;
+		*item = *split.side[1].item++;
+		split.side[1].count--;
+		split.side[0].item[split.side[0].count++] = moved;
+	}
+	return split;
+}
+
 struct cases_split cases_divide(struct cases cases, const struct ranks_column *column,
-				uint32_t rank, struct tree_case *spare)
+				uint32_t rank, struct rng *rng, struct tree_case *spare)
 {
 	struct cases_split split = partition(cases, column->rank, rank, spare), rest;
 	double left, right, left_part;
@@ -87,6 +103,8 @@ struct cases_split cases_divide(struct cases cases, const struct ranks_column *c
 	left = total_weight(split.side[0]);
 	right = total_weight(rest.side[0]);
 	left_part = left + right ? left / (left + right) : 0.5;
+	if (rng)
+		return scatter(split, rest.side[1], left_part, rng);
 	split.copies = mem_resize(NULL, cases.count + rest.side[1].count, sizeof(*spare));
 	split.side[0] = join(split.copies, split.side[0], rest.side[1], left_part);
 	split.side[1] =

@@ -1,6 +1,7 @@
 /* The training rows that reach a node, how they divide at a test, and their weight by class. */
 #pragma once
 
+#include "base/rng.h"
 #include "learn/ranks.h"
 
 struct tree_case {
@@ -36,10 +37,10 @@ struct cases cases_of(const struct dataset *data);
 
 /*
  * Ranks up to `rank` go left. A case with none goes both ways, in proportion to the weight of
- * the others. `spare` has room for the cases.
+ * the others; or with `rng` it goes one way, with those odds. `spare` has room for the cases.
  */
 struct cases_split cases_divide(struct cases cases, const struct ranks_column *column,
-				uint32_t rank, struct tree_case *spare);
+				uint32_t rank, struct rng *rng, struct tree_case *spare);
 
 /* `tally` is all zeroes, or has been through here before. */
 void cases_count(struct cases cases, size_t classes, struct cases_tally *tally);

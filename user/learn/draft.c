@@ -34,8 +34,8 @@ const struct cases_tally *draft_count(struct draft *draft, struct cases cases)
 struct cases_split draft_divide(struct draft *draft, uint32_t at, struct cases cases)
 {
 	struct draft_node *node = &draft->node[at];
-	struct cases_split split =
-		cases_divide(cases, &draft->ranks->column[node->feature], node->rank, draft->spare);
+	struct cases_split split = cases_divide(cases, &draft->ranks->column[node->feature],
+						node->rank, draft->rng, draft->spare);
 
 	node->left_cases = split.side[0].count;
 	draft->shuffled |= split.copies != NULL;

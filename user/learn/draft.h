@@ -18,7 +18,8 @@ struct draft {
 	struct draft_node *node;
 	size_t count;
 	size_t capacity;
-	bool shuffled; /* or else each node's cases still lie as draft_divide() left them */
+	bool shuffled;	 /* or else each node's cases still lie as draft_divide() left them */
+	struct rng *rng; /* optional; for cases_divide() */
 	struct tree_case *spare;  /* for cases_divide() */
 	struct cases_tally tally; /* of the latest draft_count() */
 };

@@ -204,6 +204,9 @@ struct tree *grow_tree(const struct ranks *ranks, struct cases cases,
 	struct draft *draft = draft_new(ranks, cases.count);
 	struct tree *tree;
 
+	/* With no pruning to end it, splitting parts of rows would multiply a random tree's size.
+	 */
+	draft->rng = settings->rng;
 	grow_draft(draft, cases, settings);
 	if (settings->confidence)
 		prune_draft(draft, cases, settings->confidence, settings->raising);
