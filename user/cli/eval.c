@@ -1,7 +1,6 @@
 #include <unistd.h>
 
 #include "base/mem.h"
-#include "base/text.h"
 #include "cli/command.h"
 #include "cli/common.h"
 #include "cli/input.h"
@@ -13,19 +12,14 @@
 #define DEFAULT_FOLDS 10
 
 static const char *learner_names;
-static uint64_t folds;
+static uint32_t folds;
 static bool by_capture;
 static bool details;
-
-static int parse_folds(const char *text, void *target)
-{
-	return text_parse_whole(text, 2, INT32_MAX, target);
-}
 
 static const struct option_row options[] = {
 	{ "algo", "LEARNER,...|all", "the learners to compare (default c45)", option_text,
 	  &learner_names },
-	{ "folds", "K", "folds of the cross-validation (default 10)", parse_folds, &folds },
+	{ "folds", "K", "folds of the cross-validation (default 10)", option_several, &folds },
 	{ "by-capture", NULL, "keep each capture on one side of every fold", option_flag,
 	  &by_capture },
 	{ "details", NULL, "print classes and confusions for several learners too", option_flag,

@@ -7,8 +7,8 @@
 #include "cli/manual.h"
 
 const struct command *const commands[] = {
-	&flows_command, &train_command, &classify_command, &eval_command, &select_command,
-	&show_command,	NULL,
+	&flows_command,	 &train_command, &classify_command, &eval_command,
+	&select_command, &study_command, &show_command,	    NULL,
 };
 
 static void print_overview(FILE *out)

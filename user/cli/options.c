@@ -36,14 +36,24 @@ int option_append(const char *text, void *target)
 	return 0;
 }
 
-int option_count(const char *text, void *target)
+static int parse_count(const char *text, uint32_t least, void *target)
 {
 	uint64_t value;
 
-	if (text_parse_whole(text, 1, INT32_MAX, &value))
+	if (text_parse_whole(text, least, INT32_MAX, &value))
 		return -1;
 	*(uint32_t *)target = value;
 	return 0;
+}
+
+int option_count(const char *text, void *target)
+{
+	return parse_count(text, 1, target);
+}
+
+int option_several(const char *text, void *target)
+{
+	return parse_count(text, 2, target);
 }
 
 int option_whole(const char *text, void *target)

@@ -26,6 +26,7 @@ int option_flag(const char *text, void *target);     /* bool */
 int option_text(const char *text, void *target);     /* const char * */
 int option_append(const char *text, void *target);   /* struct option_words */
 int option_count(const char *text, void *target);    /* uint32_t, 1 or more */
+int option_several(const char *text, void *target);  /* uint32_t, 2 or more */
 int option_whole(const char *text, void *target);    /* uint64_t */
 int option_fraction(const char *text, void *target); /* double, 0 to 1 */
 int option_seconds(const char *text, void *target);  /* uint64_t, in microseconds, 1 or more */

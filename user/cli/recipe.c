@@ -85,6 +85,16 @@ const struct option_row recipe_options[] = {
 	{ NULL },
 };
 
+bool recipe_is_paper(void)
+{
+	return paper;
+}
+
+uint32_t recipe_per_class(void)
+{
+	return per_class;
+}
+
 const char *recipe_option_given(void)
 {
 	const struct {

@@ -9,6 +9,8 @@ extern const struct option_row recipe_basic_options[];
 /* --at, --max-depth, --unknown and their like; not --algo. */
 extern const struct option_row recipe_options[];
 
+bool recipe_is_paper(void);
+uint32_t recipe_per_class(void); /* 0 if not given */
 /* The name of one of them that was given, or NULL. */
 const char *recipe_option_given(void);
 

@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "cli/common.h"
 
-/* Far above what a search can use, and small enough to hold in memory. */
-#define MAX_POPULATION 100000
-
 static struct select_settings settings = { .search = SEARCH_DEFAULTS, .folds = EVALUATOR_FOLDS };
 static const char *search_option;
 
@@ -34,16 +31,6 @@ static int parse_direction(const char *text, void *target)
 	return choice < 0 ? -1 : 0;
 }
 
-static int parse_two_or_more(const char *text, void *target)
-{
-	uint64_t value;
-
-	if (text_parse_whole(text, 2, MAX_POPULATION, &value))
-		return -1;
-	*(uint32_t *)target = value;
-	return 0;
-}
-
 const struct option_row selection_options[] = {
 	{ "select", "EVALUATOR",
 	  "choose features on the training rows first:\ncfs, consistency or wrapper",
@@ -58,7 +45,7 @@ const struct option_row selection_search_options[] = {
 	  parse_direction },
 	{ "stale", "N", "steps without gain that end best-first (default 5)", option_count,
 	  &settings.search.stale },
-	{ "population", "N", "of the genetic search (default 20)", parse_two_or_more,
+	{ "population", "N", "of the genetic search (default 20)", option_several,
 	  &settings.search.population },
 	{ "generations", "N", "of the genetic search (default 20)", option_count,
 	  &settings.search.generations },
@@ -67,7 +54,7 @@ const struct option_row selection_search_options[] = {
 	{ "mutation", "P", "chance that a feature flips (default 0.033)", option_fraction,
 	  &settings.search.mutation },
 	{ "wrapper-folds", "K", "folds that rate a subset in the wrapper (default 5)",
-	  parse_two_or_more, &settings.folds },
+	  option_several, &settings.folds },
 	{ NULL },
 };
 
@@ -79,6 +66,8 @@ struct select_settings *selection_settings(void)
 
 int selection_apply(struct recipe *recipe)
 {
+	if (settings.search.kind == SEARCH_GENETIC && settings.search.backward)
+		return err_misuse("the genetic search has no direction; leave out --direction");
 	if (!settings.evaluator)
 		return search_option ? err_misuse("%s needs --select", search_option) : 0;
 	recipe->select = select_for_recipe;
