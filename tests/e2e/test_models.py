@@ -76,12 +76,13 @@ def test_the_closing_summary_counts_the_flows_of_each_class(tmp_path):
             == Counter(row["class"] for row in csv_rows(done.stdout)))
 
 
-def test_every_test_in_an_explanation_holds_for_its_flow(tmp_path):
-    model = train(tmp_path, *LABELLED, "--features", "paper")
+@pytest.mark.parametrize("algo", ["c45", "forest", "adaboost-c45"])
+def test_every_test_in_an_explanation_holds_for_its_flow(tmp_path, algo):
+    model = train(tmp_path, *LABELLED, "--features", "paper", "--algo", algo)
     rows = classify("--pcap", LAB, "--model", model, "--explain", "--features", "paper")
     assert rows
     for row in rows:
-        for test in row["explanation"].split(" and "):
+        for test in row["explanation"].split(": ")[-1].split(" and "):
             feature, relation, threshold = test.split()
             assert (int(row[feature]) <= int(threshold)) == (relation == "<=")
 

@@ -21,7 +21,7 @@ static void ask(const struct model *model, size_t stage)
 		    answers[i].class_id >= (int32_t)model->classes.count ||
 		    !(answers[i].confidence >= 0 && answers[i].confidence <= 1))
 			abort();
-		if (model_tree(model, stage))
+		if (model->learner->explain)
 			free(model_text_explain(model, stage, rows + i * width));
 	}
 	free(rows);

@@ -18,5 +18,5 @@ void classifier_free(struct classifier *classifier); /* accepts NULL */
 void classifier_run(const struct classifier *classifier, const struct record *records, size_t count,
 		    struct record_answer *answers);
 
-/* The tests that led to a record's answer, for the caller to free. The model must be c45. */
+/* As model_text_explain(), for the stage that decides a record. */
 char *classifier_explain(const struct classifier *classifier, const struct record *record);

@@ -138,9 +138,9 @@ int files_classify(const struct model *model, const struct input *input,
 	struct job job = { model, input, output, summary };
 	int result;
 
-	if (output->explain && !model_tree(model, 0))
+	if (output->explain && !model->learner->explain)
 		return err_set(
-			"--explain follows one tree, and this model is %s; train one with --algo c45",
+			"--explain follows a tree, and a %s model has none; train with --algo c45 or forest",
 			model->learner->name);
 	names_add_all(&job.classes, &model->classes);
 	if (model->unknown_below)

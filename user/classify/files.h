@@ -9,7 +9,7 @@
 struct files_output {
 	int fd;
 	enum sheet_format format;
-	bool explain; /* adds the column `explanation`; a failure unless the model is c45 */
+	bool explain; /* adds the column `explanation`; a failure unless the model is of trees */
 	struct ipfix_settings ipfix; /* for captures */
 };
 

@@ -11,7 +11,7 @@ static struct files_output output = { STDOUT_FILENO };
 static const char *columns;
 
 static const struct option_row options[] = {
-	{ "explain", NULL, "add the tests that led a c45 model to each answer", option_flag,
+	{ "explain", NULL, "add the tests that led a tree to each answer", option_flag,
 	  &output.explain },
 	{ "features", "paper|early|all|NAME,...", "add these features to the rows of captures",
 	  option_text, &columns },

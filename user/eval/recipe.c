@@ -101,7 +101,7 @@ static int make_folds(struct folds *folds, const struct dataset *data, uint64_t 
 static int calibrate(struct model *model, const struct recipe *recipe,
 		     const struct input_data *input)
 {
-	struct held_out held_out;
+	struct held_out held_out = { 0 };
 	struct folds folds;
 	int result = 0;
 

@@ -204,6 +204,27 @@ static void describe(const void *state, const struct learner_shape *shape, FILE 
 	}
 }
 
+/* Follows the first member that agrees with the vote. */
+static void explain(const void *state, const struct learner_shape *shape, const double *row,
+		    FILE *out)
+{
+	const struct boost *boost = state;
+	float probabilities[DATASET_MAX_CLASSES];
+	size_t agreeing = 0, first = 0;
+	struct learner_answer own;
+	int32_t answer;
+
+	predict(boost, row, 1, probabilities);
+	answer = learner_likeliest(probabilities, boost->classes).class_id;
+	for (size_t m = 0; m < boost->count; m++) {
+		learner_classify_batch(boost->base, boost->member[m], boost->classes, row, 1, &own);
+		if (own.class_id == answer && !agreeing++)
+			first = m;
+	}
+	fprintf(out, "%zu of %zu rounds agree; in round %zu: ", agreeing, boost->count, first + 1);
+	boost->base->explain(boost->member[first], shape, row, out);
+}
+
 static void *train_c45(const struct dataset *data, const struct learner_setup *setup)
 {
 	return train(&c45_learner, data, setup);
@@ -224,6 +245,7 @@ const struct learner adaboost_c45_learner = {
 	.save = save,
 	.load = load_c45,
 	.describe = describe,
+	.explain = explain,
 	.free = free_state,
 };
 

@@ -102,6 +102,12 @@ static void describe(const void *state, const struct learner_shape *shape, FILE 
 	free(size);
 }
 
+static void explain(const void *state, const struct learner_shape *shape, const double *row,
+		    FILE *out)
+{
+	tree_text_path(state, shape, row, out);
+}
+
 static void free_state(void *state)
 {
 	tree_free(state);
@@ -117,5 +123,6 @@ const struct learner c45_learner = {
 	.save = save,
 	.load = load,
 	.describe = describe,
+	.explain = explain,
 	.free = free_state,
 };

@@ -254,6 +254,35 @@ static void describe(const void *state, const struct learner_shape *shape, FILE 
 	free(use);
 }
 
+/* Of the trees that agree with the forest, follows the one whose leaf saw the most rows. */
+static void explain(const void *state, const struct learner_shape *shape, const double *row,
+		    FILE *out)
+{
+	const struct forest *forest = state;
+	struct learner_answer answer;
+	size_t agreeing = 0, chosen = 0;
+	float most = 0;
+
+	learner_classify_batch(&forest_learner, forest, shape->classes->count, row, 1, &answer);
+	for (size_t t = 0; t < forest->count; t++) {
+		const struct tree *tree = forest->tree[t];
+		struct learner_answer own;
+		uint32_t leaf;
+
+		c45_learner.answer(tree, row, 1, &own);
+		if (own.class_id != answer.class_id)
+			continue;
+		agreeing++;
+		tree_find_leaves(tree, row, 1, &leaf);
+		if (tree->evidence[leaf].weight > most) {
+			most = tree->evidence[leaf].weight;
+			chosen = t;
+		}
+	}
+	fprintf(out, "%zu of %zu trees agree; in tree %zu: ", agreeing, forest->count, chosen + 1);
+	tree_text_path(forest->tree[chosen], shape, row, out);
+}
+
 const struct learner forest_learner = {
 	.name = "forest",
 	.summary = "random forest",
@@ -264,5 +293,6 @@ const struct learner forest_learner = {
 	.save = save,
 	.load = load,
 	.describe = describe,
+	.explain = explain,
 	.free = free_state,
 };

@@ -60,6 +60,9 @@ struct learner {
 	/* Trusts nothing in `saved`. NULL on failure. */
 	void *(*load)(const json_t *saved, const struct learner_shape *shape);
 	void (*describe)(const void *state, const struct learner_shape *shape, FILE *out);
+	/* Optional: the tests that led to the answer for one row, with no line end. */
+	void (*explain)(const void *state, const struct learner_shape *shape, const double *row,
+			FILE *out);
 	void (*free)(void *state); /* accepts NULL */
 };
 

@@ -129,7 +129,7 @@ char *model_text_explain(const struct model *model, size_t stage, const double *
 
 	if (stage < model->stage_count)
 		fprintf(out, "at payload packet %u: ", model->stage[stage].at);
-	tree_text_path(model_tree(model, stage), &shape, row, out);
+	model->learner->explain(model_state(model, stage), &shape, row, out);
 	fclose(out);
 	return text;
 }

@@ -8,7 +8,7 @@ void model_text_print(const struct model *model, FILE *out);
 /* On standard error: any threshold, the sizes of c45 trees, and classes that no stage decides. */
 void model_text_note(const struct model *model);
 
-/* These take a c45 model. */
+/* Takes a c45 model. */
 void model_text_graph(const struct model *model, FILE *out);
-/* The tests that led the tree of `stage` to its answer for a row, for the caller to free. */
+/* Why `stage` gave a row its answer, for the caller to free. The learner must have `explain`. */
 char *model_text_explain(const struct model *model, size_t stage, const double *row);

@@ -143,7 +143,7 @@ void saved_put_doubles(json_t *object, const char *key, const double *values, si
 /* A packed string being read. The NUL that ends it is no digit, so reading stops there. */
 struct unpacker {
 	const unsigned char *at;
-	int8_t digit[256]; /* by character, or -1 */
+	int16_t digit[256]; /* by character, or -1 */
 };
 
 static double unpack_bits(struct unpacker *in, enum code code)
