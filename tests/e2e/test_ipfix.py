@@ -43,7 +43,8 @@ def test_nfdump_reports_each_direction_exactly(tmp_path):
 
 
 def test_interim_records_add_up_and_leave_the_features_alone(tmp_path):
-    capture = saved(tmp_path, pcap(timed([udp(100, back=at % 3 == 2) for at in range(300)], SECOND)))
+    packets = [udp(100, back=at % 3 == 2) for at in range(300)]
+    capture = saved(tmp_path, pcap(timed(packets, SECOND)))
     with Nfcapd(tmp_path / "flows") as collector:
         rows = flows(capture, "--features", "all", "--ipfix", collector.address)[0]
     assert rows == flows(capture, "--features", "all")[0]

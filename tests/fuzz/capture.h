@@ -36,6 +36,7 @@ static int tally_records(void *context, const struct record *records, size_t cou
 /* The input's length picks the settings. */
 static void meter_file(const char *path, size_t choice)
 {
+	static struct names columns;
 	static const uint32_t stages[] = { 1, 3 };
 	const struct offline_settings settings = {
 		.keep_offload = choice & 1,
@@ -45,11 +46,11 @@ static void meter_file(const char *path, size_t choice)
 		.stage_count = 2,
 	};
 	struct capture_list list = { &(struct capture_file){ (char *)path }, 1 };
-	struct names columns = { 0 };
 	struct offline_totals totals;
 	struct tally tally = { 0 };
 
-	feature_expand("all", &columns);
+	if (!columns.count)
+		feature_expand("all", &columns);
 	tally.rows =
 		rows_open_writer(discard, NULL, &(struct rows_layout){ choice / 4 % 4, &columns });
 	offline_meter(&list, &settings, &(struct offline_consumer){ tally_records, NULL, &tally },
@@ -57,7 +58,6 @@ static void meter_file(const char *path, size_t choice)
 	if (settings.keep_offload && tally.packets != totals.outcome[PACKET_METERED])
 		abort();
 	rows_close(tally.rows);
-	names_free(&columns);
 }
 
 /* Passes over what another format's reader would take. */

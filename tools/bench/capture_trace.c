@@ -118,7 +118,7 @@ static int plan(const struct library *library, struct copy *copies, uint32_t flo
 	uint64_t held = 0;
 	uint32_t dealt = 0;
 
-	for (uint64_t draw = 0; draw < flows || held < packets; draw++) {
+	for (uint64_t draw = 0; flows && (draw < flows || held < packets); draw++) {
 		const struct conversation *pick =
 			&library->conversations[rng_below(&rng, library->count)];
 		struct copy *copy = &copies[draw % flows];

@@ -102,7 +102,8 @@ class Frame:
         vlans = fields["ieee8021ad.id"] + fields["vlan.id"][:self.depth["vlan"]]
         place = (*[vlan for vlan in vlans if vlan != "0"][-2:], *fields["sll.ifindex"],
                  *fields["sll.pkttype"])
-        return Packet(time_us, 0, (self.text(f"{self.ip}.src"), 0), (self.text(f"{self.ip}.dst"), 0),
+        return Packet(time_us, 0, (self.text(f"{self.ip}.src"), 0),
+                      (self.text(f"{self.ip}.dst"), 0),
                       self.number("ip.len") if self.ip == "ip" else self.number("ipv6.plen") + 40,
                       place)
 

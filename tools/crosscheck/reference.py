@@ -13,6 +13,7 @@ FIN, SYN, RST, ACK = 1, 2, 4, 16
 TIMEOUT_US = 60_000_000
 LINGER_US = 10_000_000
 MTU = 1500
+LEAP = 2**24
 EARLY_SEGMENTS = 30
 
 Key = tuple[int, End, End]
@@ -24,7 +25,7 @@ def key_of(protocol: int, one: End, other: End) -> Key:
 
 def summarise(name: str, values: list[int]) -> dict[str, int]:
     mean = Fraction(sum(values), len(values) or 1)
-    variance = (sum(value * value for value in values) - mean * sum(values)) / max(len(values) - 1, 1)
+    variance = sum((value - mean) ** 2 for value in values) / Fraction(max(len(values) - 1, 1))
     return {f"min{name}": min(values, default=0), f"mean{name}": int(mean),
             f"max{name}": max(values, default=0), f"std{name}": isqrt(int(variance))}
 
@@ -41,10 +42,10 @@ class Side:
     seen: set[int] = field(default_factory=set)
 
     def new_bytes(self, seq: int, length: int) -> int:
-        """Bytes from before the first that was captured count as seen."""
-        if self.origin is None:
-            self.origin = seq
-        start = (seq - self.origin + 2**31) % 2**32 - 2**31
+        """Bytes from before the first count as seen. A leap starts another stream."""
+        start = (seq - (self.origin or 0) + 2**31) % 2**32 - 2**31
+        if self.origin is None or abs(start - max(self.seen, default=0)) > LEAP:
+            self.origin, self.seen, start = seq, set(), 0
         fresh = set(range(max(start, 0), start + length)) - self.seen
         self.seen |= fresh
         return len(fresh)
@@ -86,14 +87,13 @@ class Flow:
         if (not self.split or packet.protocol != 6 or packet.fragment or not packet.payload or
                 (packet.ip_len <= MTU and packet.payload + packet.options <= accepted)):
             return [packet.payload]
-        size = min(announced) - packet.options if announced else MTU - packet.ip_len + packet.payload
+        headers = packet.ip_len - packet.payload
+        size = min(announced) - packet.options if announced else MTU - headers
         return [min(size, packet.payload - at) for at in range(0, packet.payload, size)]
 
     def follow_flags(self, packet: Packet) -> None:
         sender, receiver = self.sides(packet)
         if packet.flags & SYN:
-            if sender.initial not in (None, packet.seq):
-                sender.origin = None
             sender.initial = packet.seq
             sender.mss = packet.mss or sender.mss
             if packet.flags & ACK and receiver.initial is None:

@@ -73,7 +73,7 @@ static const char *table_row(const struct sheet *sheet, const char *cell, struct
 		size_t size = length + padding + COLUMN_GAP;
 		char *field = memset(sheet_reserve(out, size), ' ', size);
 
-		memcpy(field + (left ? 0 : padding), cell, length);
+		*stpcpy(field + (left ? 0 : padding), cell) = ' ';
 		out->used += size;
 		cell += length + 1;
 	}
