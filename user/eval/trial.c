@@ -1,18 +1,29 @@
 #include "eval/trial.h"
 
 #include <omp.h>
+#include <time.h>
 
 #include "base/mem.h"
 #include "base/progress.h"
 #include "eval/staged.h"
 
+/* Work on one thread is timed by that thread's clock, which other load does not disturb. */
+static double seconds_now(void)
+{
+	struct timespec now;
+	bool one_thread = omp_in_parallel() || omp_get_max_threads() == 1;
+
+	clock_gettime(one_thread ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &now);
+	return now.tv_sec + now.tv_nsec / 1e9;
+}
+
 /* The functions named add_ add to a score that several threads may share. */
 static int add_model(const struct model *model, const struct input_data *test, double train_seconds,
 		     struct score *score)
 {
-	double start = omp_get_wtime();
+	double start = seconds_now();
 	struct model_answer *answers = staged_answer(model, test);
-	double classify_seconds = omp_get_wtime() - start;
+	double classify_seconds = seconds_now() - start;
 
 	if (!answers)
 		return -1;
@@ -31,9 +42,9 @@ static int add_model(const struct model *model, const struct input_data *test, d
 static int add_holdout(const struct recipe *recipe, const struct input_data *train,
 		       const struct input_data *test, struct score *score)
 {
-	double start = omp_get_wtime();
+	double start = seconds_now();
 	struct model *model = recipe_train(recipe, train);
-	int result = model ? add_model(model, test, omp_get_wtime() - start, score) : -1;
+	int result = model ? add_model(model, test, seconds_now() - start, score) : -1;
 
 	model_free(model);
 	return result;

@@ -5,6 +5,7 @@
 
 #include "base/mem.h"
 #include "learn/saved.h"
+#include "learn/vector.h"
 
 /* Classes are summed this many at a time, which every 64-bit processor does in one instruction. */
 #define LANES 4
@@ -47,30 +48,39 @@ size_t bayes_parents_states(const struct bayes_parents *parents, const struct cu
 	return states + !!parents->count;
 }
 
-/* `bin` holds one row's bins, `step` apart. */
-static inline uint32_t state_of(const struct bayes_parents *parents, size_t states,
-				const struct cuts *cuts, const uint16_t *bin, size_t step)
+/* The state once one more parent is taken in. `any` is the last state. */
+static inline uint32_t next_state(uint32_t state, uint32_t any, uint32_t bin, uint32_t bins)
+{
+	return (state == any) | (bin == bins) ? any : state * bins + bin;
+}
+
+static inline uint32_t state_of(const struct table *table, const struct cuts *cuts,
+				const uint16_t *bin)
 {
 	uint32_t state = 0;
 
-	for (size_t p = 0; p < parents->count; p++) {
-		int32_t parent = parents->feature[p];
+	for (size_t p = 0; p < table->parents.count; p++) {
+		int32_t parent = table->parents.feature[p];
 
-		if (bin[parent * step] == cuts_missing(&cuts[parent]))
-			return states - 1;
-		state = state * bins_of(&cuts[parent]) + bin[parent * step];
+		state = next_state(state, table->states - 1, bin[parent], bins_of(&cuts[parent]));
 	}
 	return state;
 }
 
-uint32_t *bayes_parents_of_rows(const struct bayes_parents *parents, const struct binned *binned)
+VECTORISED uint32_t *bayes_parents_of_rows(const struct bayes_parents *parents,
+					   const struct binned *binned)
 {
-	uint32_t *state = mem_resize(NULL, binned->rows, sizeof(*state));
-	size_t states = bayes_parents_states(parents, binned->cuts);
+	uint32_t *state = mem_alloc(binned->rows, sizeof(*state));
+	uint32_t any = bayes_parents_states(parents, binned->cuts) - 1;
 
-	for (size_t row = 0; row < binned->rows; row++)
-		state[row] =
-			state_of(parents, states, binned->cuts, binned->bin + row, binned->rows);
+	for (size_t p = 0; p < parents->count; p++) {
+		const uint16_t *bin = binned_column(binned, parents->feature[p]);
+		uint32_t bins = bins_of(&binned->cuts[parents->feature[p]]);
+
+#pragma omp simd
+		for (size_t row = 0; row < binned->rows; row++)
+			state[row] = next_state(state[row], any, bin[row], bins);
+	}
 	return state;
 }
 
@@ -217,7 +227,7 @@ void bayes_tables_predict(const void *state, const double *rows, size_t count, f
 
 			if (!table->log_p)
 				continue;
-			line = state_of(&table->parents, table->states, tables->cuts, bin, 1) *
+			line = state_of(table, tables->cuts, bin) *
 				       (bins_of(&tables->cuts[f]) + 1) +
 			       bin[f];
 			add_lanes(score, table->log_p + line * width, width);

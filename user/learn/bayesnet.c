@@ -2,6 +2,8 @@
  * A Bayesian network over discretised features. Every feature starts with the class as its parent.
  * K2 (Cooper and Herskovits, 1992) then adds earlier features while the Bayes score rises.
  */
+#include <sys/param.h>
+
 #include "base/mem.h"
 #include "learn/bayes_tables.h"
 
@@ -9,6 +11,9 @@
 #define MAX_TABLE_CELLS (1UL << 20)
 #define PARALLEL_VALUES 20000
 #define RISING_COUNTS 1024
+/* Neighbouring rows often share a cell, and would wait for each other's sums. Distant ones do not.
+ */
+#define STREAMS 8
 
 enum {
 	PARENTS,
@@ -50,45 +55,78 @@ static double rising_log(const struct rising *rising, double weight)
 	return log_gamma(rising->base + weight) - rising->log_gamma_base;
 }
 
-/* The search for one feature's parents. Its counts are all 0 between scores. */
+/* One thread's search for parents. Its counts are all 0 between scores. */
 struct search {
 	const struct binned *binned;
-	const uint16_t *bin;
-	size_t bins;
-	size_t max_states;
+	size_t max_cells;
 	struct rising of_cell;
 	struct rising of_group;
 	double *count;	   /* by state, class and bin */
-	uint32_t *touched; /* the cells whose count is not 0 */
 	double *group;	   /* by state and class */
+	size_t capacity;   /* in cells, of which a group has two or more */
+	uint32_t *touched; /* the cells whose count is not 0 */
+
+	/* For the present child. */
+	const uint16_t *bin;
+	uint32_t bins;
 };
+
+static void reserve_counts(struct search *search, size_t cells)
+{
+	if (cells <= search->capacity)
+		return;
+	free(search->count);
+	free(search->group);
+	search->capacity = 2 * cells;
+	search->count = mem_alloc(search->capacity, sizeof(*search->count));
+	search->group = mem_alloc(search->capacity / 2, sizeof(*search->group));
+}
+
+/* Returns how many cells it touched. */
+static size_t count_cells(struct search *search, const uint32_t *state)
+{
+	const struct binned *binned = search->binned;
+	uint32_t classes = binned->classes, bins = search->bins, *touched = search->touched;
+	size_t stride = howmany(binned->rows, STREAMS);
+	double *count = search->count;
+
+	for (size_t first = 0; first < stride; first++) {
+		for (size_t row = first; row < binned->rows; row += stride) {
+			uint32_t cell = (state[row] * classes + binned->label[row]) * bins +
+					search->bin[row];
+
+			if (search->bin[row] == bins)
+				continue;
+			*touched = cell;
+			touched += !(count[cell] > 0);
+			count[cell] += binned->weight[row];
+		}
+	}
+	return touched - search->touched;
+}
 
 /*
  * Cooper and Herskovits' equation 8 with a Dirichlet prior of `alpha` a cell, as a logarithm. The
  * rows in which a parent is missing form a state of their own, so all scores cover the same rows.
+ * -INFINITY if the table is too large.
  */
 static double score(struct search *search, const struct bayes_parents *parents)
 {
 	const struct binned *binned = search->binned;
-	size_t groups = bayes_parents_states(parents, binned->cuts) * binned->classes, touched = 0;
-	uint32_t *state = bayes_parents_of_rows(parents, binned);
+	size_t groups = bayes_parents_states(parents, binned->cuts) * binned->classes, touched;
+	uint32_t *state;
 	double sum = 0;
 
-	for (size_t row = 0; row < binned->rows; row++) {
-		uint32_t cell = (state[row] * binned->classes + binned->label[row]) * search->bins +
-				search->bin[row];
-
-		if (search->bin[row] == search->bins)
-			continue;
-		search->touched[touched] = cell;
-		touched += search->count[cell] == 0;
-		search->count[cell] += binned->weight[row];
-	}
+	if (groups * search->bins > search->max_cells)
+		return -INFINITY;
+	reserve_counts(search, groups * search->bins);
+	state = bayes_parents_of_rows(parents, binned);
+	touched = count_cells(search, state);
 	for (size_t i = 0; i < touched; i++) {
 		uint32_t cell = search->touched[i];
 
 		sum += rising_log(&search->of_cell, search->count[cell]);
-		search->group[cell / (uint32_t)search->bins] += search->count[cell];
+		search->group[cell / search->bins] += search->count[cell];
 		search->count[cell] = 0;
 	}
 	for (size_t g = 0; g < groups; g++) {
@@ -119,8 +157,7 @@ static bool add_parent(struct search *search, int32_t child, struct bayes_parent
 		double found;
 
 		tried.feature[before.count] = f;
-		if (!cuts[f].count || is_parent(&before, f) ||
-		    bayes_parents_states(&tried, cuts) > search->max_states)
+		if (!cuts[f].count || is_parent(&before, f))
 			continue;
 		found = score(search, &tried);
 		if (found > *best) {
@@ -131,42 +168,40 @@ static bool add_parent(struct search *search, int32_t child, struct bayes_parent
 	return parents->count > before.count;
 }
 
-static struct bayes_parents find_parents(const struct binned *binned, size_t child, size_t most,
-					 double alpha, double *scratch, size_t max_cells)
+static struct bayes_parents find_parents(struct search *search, size_t child, size_t most,
+					 double alpha)
 {
-	size_t bins = binned->cuts[child].count + 1;
-	struct search search = { binned, binned_column(binned, child), bins,
-				 max_cells / (bins * binned->classes), .count = scratch };
 	struct bayes_parents parents = { 0 };
 	double best;
 
-	if (bins < 2 || search.max_states < 2)
+	search->bin = binned_column(search->binned, child);
+	search->bins = search->binned->cuts[child].count + 1;
+	if (search->bins < 2)
 		return parents;
-	rising_init(&search.of_cell, alpha);
-	rising_init(&search.of_group, alpha * bins);
-	search.touched = mem_resize(NULL, binned->rows, sizeof(*search.touched));
-	search.group = mem_alloc(search.max_states * binned->classes, sizeof(*search.group));
-	best = score(&search, &parents);
-	while (parents.count < most && add_parent(&search, child, &parents, &best))
+	rising_init(&search->of_group, alpha * search->bins);
+	best = score(search, &parents);
+	while (parents.count < most && add_parent(search, child, &parents, &best))
 		;
-	free(search.touched);
-	free(search.group);
 	return parents;
 }
 
 static void run_k2(const struct binned *binned, size_t most, double alpha,
 		   struct bayes_parents *parents)
 {
-	size_t max_cells = fmin(MAX_TABLE_CELLS, (double)BAYES_MAX_CELLS / 4 / binned->features);
-
 #pragma omp parallel if (binned->rows * binned->features > PARALLEL_VALUES)
 	{
-		double *scratch = mem_alloc(max_cells, sizeof(*scratch));
+		struct search search = {
+			binned, MIN(MAX_TABLE_CELLS, BAYES_MAX_CELLS / 4 / binned->features),
+			.touched = mem_resize(NULL, binned->rows, sizeof(uint32_t))
+		};
 
+		rising_init(&search.of_cell, alpha);
 #pragma omp for schedule(dynamic)
 		for (size_t f = 0; f < binned->features; f++)
-			parents[f] = find_parents(binned, f, most, alpha, scratch, max_cells);
-		free(scratch);
+			parents[f] = find_parents(&search, f, most, alpha);
+		free(search.count);
+		free(search.group);
+		free(search.touched);
 	}
 }
 

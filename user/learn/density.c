@@ -49,10 +49,11 @@ static void axis_allocate(struct axis *axis, size_t classes)
 	axis->curve = mem_alloc(classes, sizeof(*axis->curve));
 }
 
+/* log() is several times quicker than log1p(), and from 1 up it is as exact. */
 static double transform(const struct density *density, double value)
 {
 	if (density->logarithm)
-		return copysign(log1p(fabs(value)), value);
+		return copysign(fabs(value) < 1 ? log1p(fabs(value)) : log(1 + fabs(value)), value);
 	return fabs(value) > MAX_VALUE ? copysign(MAX_VALUE, value) : value;
 }
 

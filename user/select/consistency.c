@@ -14,6 +14,8 @@
 #include "select/evaluator.h"
 
 #define PARALLEL_VALUES 20000
+#define MIXED UINT16_MAX
+#define SIEVE_SLOTS_A_ROW 8
 
 /* Rows come class by class, so a pattern needs only the present class's weight and the best. */
 struct pattern {
@@ -23,10 +25,19 @@ struct pattern {
 	double best;
 };
 
-/* An open-addressed table. Patterns of an earlier subset count as empty slots. */
+/* One thread's work space. */
 struct patterns {
-	struct pattern *slot;
+	struct pattern *slot; /* open-addressed; patterns of an earlier subset count as empty */
 	uint64_t visits;
+	uint16_t *sieve; /* by some bits of a key: 0, 1 more than the one class seen, or MIXED */
+	uint64_t *key;	 /* for each row that is looked at */
+	uint32_t *doubtful;
+};
+
+/* Rows in ascending order. */
+struct rows {
+	uint32_t *row;
+	size_t count;
 };
 
 struct consistency {
@@ -36,7 +47,8 @@ struct consistency {
 	uint64_t **code; /* by feature and bin */
 	char *base;
 	uint64_t *base_key; /* for each row */
-	size_t slots;	    /* a power of two, at least 1.5 a row */
+	struct rows all;
+	struct rows doubtful; /* in the base; more features cannot make the others inconsistent */
 	struct patterns *of_thread;
 	int threads;
 };
@@ -77,8 +89,10 @@ static void *consistency_open(const struct dataset *data, const struct evaluator
 	}
 	state->base = memset(mem_alloc(features + 1, 1), SUBSET_OUT, features);
 	state->base_key = mem_alloc(data->rows, sizeof(*state->base_key));
-	for (state->slots = 2; 2 * state->slots < 3 * data->rows;)
-		state->slots *= 2;
+	state->all = (struct rows){ mem_alloc(data->rows, sizeof(uint32_t)), data->rows };
+	state->doubtful.row = mem_alloc(data->rows, sizeof(uint32_t));
+	for (size_t row = 0; row < data->rows; row++)
+		state->all.row[row] = row;
 	state->threads = omp_get_max_threads();
 	state->of_thread = mem_alloc(state->threads, sizeof(*state->of_thread));
 	return state;
@@ -107,7 +121,7 @@ static void move_base(struct consistency *state, const char *base)
 static struct pattern *find_pattern(struct pattern *slot, size_t slots, uint64_t key,
 				    uint64_t first_visit)
 {
-	for (size_t at = key;; at++) {
+	for (size_t at = key >> 32;; at++) {
 		struct pattern *pattern = &slot[at & (slots - 1)];
 
 		if (pattern->visit < first_visit)
@@ -117,30 +131,82 @@ static struct pattern *find_pattern(struct pattern *slot, size_t slots, uint64_t
 	}
 }
 
-static double rate_flip(const struct consistency *state, struct patterns *patterns, int32_t flip)
+static size_t power_of_two(size_t least)
+{
+	size_t power = 1;
+
+	while (power < least)
+		power *= 2;
+	return power;
+}
+
+static struct patterns *own_patterns(const struct consistency *state, int thread)
+{
+	struct patterns *patterns = &state->of_thread[thread];
+	size_t rows = state->binned.rows;
+
+	if (!patterns->slot) {
+		patterns->slot = mem_alloc(power_of_two(2 * rows), sizeof(*patterns->slot));
+		patterns->sieve =
+			mem_alloc(power_of_two(SIEVE_SLOTS_A_ROW * rows), sizeof(uint16_t));
+		patterns->key = mem_alloc(rows, sizeof(*patterns->key));
+		patterns->doubtful = mem_alloc(rows, sizeof(*patterns->doubtful));
+	}
+	return patterns;
+}
+
+/*
+ * Lists the rows whose key shares a slot of the sieve with another class, and leaves their keys in
+ * `patterns`. The others are consistent for certain, and with a few features they are nearly all.
+ */
+static size_t sift(const struct consistency *state, struct patterns *patterns, struct rows rows,
+		   int32_t flip, uint32_t *doubtful)
+{
+	size_t feature = flip == SUBSET_NO_FLIP ? 0 : flip, count = 0;
+	size_t mask = power_of_two(SIEVE_SLOTS_A_ROW * rows.count) - 1;
+	const uint16_t *bin = binned_column(&state->binned, feature);
+	uint64_t sign = flip_sign(state, flip), *key = patterns->key;
+	const uint64_t *code = state->code[feature];
+	uint16_t *sieve = memset(patterns->sieve, 0, (mask + 1) * sizeof(*sieve));
+
+	for (size_t i = 0; i < rows.count; i++) {
+		uint32_t row = rows.row[i];
+		uint16_t own = state->binned.label[row] + 1, seen;
+
+		key[i] = state->base_key[row] + sign * code[bin[row]];
+		seen = sieve[key[i] & mask];
+		sieve[key[i] & mask] = own | MIXED * ((seen != 0) & (seen != own));
+	}
+	for (size_t i = 0; i < rows.count; i++) {
+		doubtful[count] = rows.row[i];
+		key[count] = key[i];
+		count += sieve[key[i] & mask] == MIXED;
+	}
+	return count;
+}
+
+static double rate_flip(const struct consistency *state, struct patterns *patterns,
+			struct rows rows, int32_t flip)
 {
 	const struct binned *binned = &state->binned;
-	size_t feature = flip == SUBSET_NO_FLIP ? 0 : flip;
-	const uint16_t *bin = binned_column(binned, feature);
-	const uint64_t *code = state->code[feature];
-	uint64_t sign = flip_sign(state, flip), first_visit = patterns->visits + 1;
-	double consistent = 0;
+	size_t count = sift(state, patterns, rows, flip, patterns->doubtful);
+	size_t slots = power_of_two(2 * count);
+	uint64_t first_visit = patterns->visits + 1;
+	double inconsistent = 0;
 
-	if (!patterns->slot)
-		patterns->slot = mem_alloc_aligned(state->slots, sizeof(*patterns->slot));
-	for (size_t row = 0; row < binned->rows; row++) {
-		uint64_t key = state->base_key[row] + sign * code[bin[row]];
+	for (size_t i = 0; i < count; i++) {
+		uint32_t row = patterns->doubtful[i];
 		struct pattern *pattern =
-			find_pattern(patterns->slot, state->slots, key, first_visit);
+			find_pattern(patterns->slot, slots, patterns->key[i], first_visit);
 		uint64_t visit = first_visit + binned->label[row];
 		double weight = (pattern->visit == visit) * pattern->weight + binned->weight[row];
 		double best = weight > pattern->best ? weight : pattern->best;
 
-		consistent += best - pattern->best;
-		*pattern = (struct pattern){ key, visit, weight, best };
+		inconsistent += binned->weight[row] - (best - pattern->best);
+		*pattern = (struct pattern){ pattern->key, visit, weight, best };
 	}
 	patterns->visits += binned->classes;
-	return state->total > 0 ? consistent / state->total : 0;
+	return state->total > 0 ? 1 - inconsistent / state->total : 0;
 }
 
 static int consistency_rate(void *opened, const char *base, const int32_t *flips, size_t count,
@@ -149,10 +215,17 @@ static int consistency_rate(void *opened, const char *base, const int32_t *flips
 	struct consistency *state = opened;
 
 	move_base(state, base);
+	if (count > 1)
+		state->doubtful.count = sift(state, own_patterns(state, 0), state->all,
+					     SUBSET_NO_FLIP, state->doubtful.row);
 #pragma omp parallel for schedule(dynamic) \
 	num_threads(state->threads) if (count > 1 && count * state->binned.rows > PARALLEL_VALUES)
-	for (size_t i = 0; i < count; i++)
-		merits[i] = rate_flip(state, &state->of_thread[omp_get_thread_num()], flips[i]);
+	for (size_t i = 0; i < count; i++) {
+		bool adds = count > 1 && flip_sign(state, flips[i]) == 1;
+
+		merits[i] = rate_flip(state, own_patterns(state, omp_get_thread_num()),
+				      adds ? state->doubtful : state->all, flips[i]);
+	}
 	return 0;
 }
 
@@ -162,8 +235,14 @@ static void consistency_close(void *opened)
 
 	for (size_t f = 0; f < state->binned.features; f++)
 		free(state->code[f]);
-	for (int thread = 0; thread < state->threads; thread++)
+	for (int thread = 0; thread < state->threads; thread++) {
 		free(state->of_thread[thread].slot);
+		free(state->of_thread[thread].sieve);
+		free(state->of_thread[thread].key);
+		free(state->of_thread[thread].doubtful);
+	}
+	free(state->all.row);
+	free(state->doubtful.row);
 	binned_free(&state->binned);
 	dataset_free(&state->sorted);
 	free(state->of_thread);

@@ -9,6 +9,7 @@ enum html_unit {
 	HTML_SHARE, /* 0 to 1, shown as a percentage */
 	HTML_SECONDS,
 	HTML_COUNT,
+	HTML_RATE, /* a count that is known only roughly */
 };
 
 /* Any bytes as text, in an element or in a quoted attribute. */

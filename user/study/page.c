@@ -35,7 +35,7 @@ static const struct figure figures[] = {
 	  { PLOT_DOTS, HTML_SHARE, .wide = true }, .sorted = true },
 	{ STUDY_LEARNERS, "Flows classified a second", "learner",
 	  { "learners", { "flows_per_second" }, FACT_BY(LEARNER), FACT_BY(MEASURE) },
-	  { PLOT_DOTS, HTML_COUNT, .log = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_RATE, .log = true }, .sorted = true },
 	{ STUDY_LEARNERS, "Time to train one model", "learner",
 	  { "learners", { "train_seconds" }, FACT_BY(LEARNER), FACT_BY(MEASURE) },
 	  { PLOT_DOTS, HTML_SECONDS, .log = true }, .sorted = true },
@@ -127,20 +127,21 @@ static const char head[] =
 	".plot{display:block;width:100%;font-size:12px}\n"
 	"@media(max-width:760px){figure{grid-column:1/-1;overflow-x:auto}"
 	".wide .plot{min-width:880px}}\n"
-	"text{fill:var(--ink);dominant-baseline:central}.value{fill:var(--faint)}\n"
+	"text{fill:var(--ink);dominant-baseline:central}.value{fill:currentColor}\n"
 	".tick{fill:var(--faint);text-anchor:middle}.label{text-anchor:end}\n"
 	".rule,.guide{stroke:var(--rule)}.guide{stroke-dasharray:2 3}\n"
 	".mark{fill:currentColor;stroke:var(--paper);stroke-width:.7}\n"
 	".line{fill:none;stroke:currentColor;stroke-width:2;stroke-linejoin:round}\n"
 	".bar{fill:var(--blue)}.box{fill:var(--pale);stroke:var(--blue)}\n"
 	".whisker{stroke:var(--faint)}.median{stroke:var(--blue);stroke-width:2.5}\n"
-	".s0{color:var(--blue)}.s1{color:#e69f00}.s2{color:#009e73}.s3{color:#cc79a7}"
+	".s0{color:var(--blue)}.s1{color:#d08400}.s2{color:#009e73}.s3{color:#cc79a7}"
 	".s4{color:#d55e00}.s5{color:#56b4e9}.s6{color:var(--faint)}\n"
 	".legend{margin:.2em 0;font-size:13px}.legend svg{margin-right:.4em;vertical-align:-1px}\n"
 	".legend span{display:inline-block;margin-right:1.3em}\n"
 	"summary{color:var(--faint);font-size:13px;cursor:pointer}.scroll{overflow-x:auto}\n"
 	"table{margin-top:.4em;border-collapse:collapse;font-size:12.5px;"
 	"font-variant-numeric:tabular-nums}.wide>.scroll table{min-width:100%}\n"
+	".wide>.scroll td{width:6.2%}\n"
 	"th,td{padding:3px 6px;text-align:right;border-bottom:1px solid var(--rule)}\n"
 	"td{white-space:nowrap}th{font-weight:500}thead th{vertical-align:bottom;font-weight:600}\n"
 	"th:first-child{text-align:left;white-space:nowrap;max-width:24em;overflow:hidden;"
@@ -218,7 +219,7 @@ static void print_page(FILE *out, const struct study *study)
 		fprintf(out, "<a href=\"#topic%d\">%s</a>\n", topic, topics[topic]);
 	fputs("</nav>\n<dl class=\"best\">\n", out);
 	print_best(out, &study->facts, "Most accurate", "accuracy", HTML_SHARE, "");
-	print_best(out, &study->facts, "Fastest to classify", "flows_per_second", HTML_COUNT,
+	print_best(out, &study->facts, "Fastest to classify", "flows_per_second", HTML_RATE,
 		   " flows a second");
 	print_best(out, &study->facts, "Fastest to train", "train_seconds", HTML_SECONDS, "");
 	fputs("</dl>\n", out);

@@ -10,6 +10,7 @@
 #define HALF_WIDTH 520
 #define FULL_WIDTH 1100
 #define ROW_HEIGHT 22
+#define SERIES_OFFSET 4 /* parts the marks of one row, so that none hides another */
 #define LINES_HEIGHT 280
 #define MARGIN 8
 #define CHARACTER_WIDTH 7
@@ -35,6 +36,7 @@ struct canvas {
 	const struct grid *grid;
 	const struct plot *plot;
 	struct axis value;
+	double row_height;
 };
 
 /* The least of 1, 2 and 5 times a power of ten that is at least `rough`. */
@@ -144,11 +146,20 @@ static void draw_legend(FILE *out, const struct names *series)
 	fputs("</p>\n", out);
 }
 
-static void draw_value(const struct canvas *canvas, double value, double x, double y)
+static void draw_value(const struct canvas *canvas, size_t series, double value, double x, double y)
 {
-	open_text(canvas->out, x, y, "value");
+	fprintf(canvas->out, "<text x=\"%.1f\" y=\"%.1f\" class=\"value s%zu\">", x, y,
+		series % COLOURS);
 	html_number(canvas->out, value, canvas->plot->unit);
 	fputs("</text>\n", canvas->out);
+}
+
+/* How many numbers stand beside each row. Half a page has no room for several. */
+static size_t values_shown(const struct canvas *canvas)
+{
+	size_t series = canvas->plot->kind == PLOT_DOTS ? canvas->grid->columns.count : 1;
+
+	return series == 1 || canvas->plot->wide ? series : 0;
 }
 
 static void draw_dots(const struct canvas *canvas, size_t row, double y)
@@ -156,14 +167,16 @@ static void draw_dots(const struct canvas *canvas, size_t row, double y)
 	size_t columns = canvas->grid->columns.count;
 
 	draw_line(canvas->out, "guide", canvas->value.from, y, canvas->value.to, y);
-	for (size_t column = columns; column--;) {
+	for (size_t column = 0; column < columns; column++) {
 		double value = grid_cell(canvas->grid, row, column);
 
 		if (isnan(value))
 			continue;
-		draw_mark(canvas, row, column, locate(&canvas->value, value), y);
-		if (!column)
-			draw_value(canvas, value, canvas->value.to + 12, y);
+		draw_mark(canvas, row, column, locate(&canvas->value, value),
+			  y + (column - (columns - 1) / 2.0) * SERIES_OFFSET);
+		if (values_shown(canvas))
+			draw_value(canvas, column, value,
+				   canvas->value.to + 12 + column * VALUE_WIDTH, y);
 	}
 }
 
@@ -174,7 +187,7 @@ static void draw_bar(const struct canvas *canvas, size_t row, double y)
 	fprintf(canvas->out,
 		"<rect class=\"bar\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"14\"/>\n",
 		canvas->value.from, y - 7, end - canvas->value.from);
-	draw_value(canvas, value, end + 6, y);
+	draw_value(canvas, 0, value, end + 6, y);
 }
 
 static int ascending(const void *a, const void *b)
@@ -208,7 +221,7 @@ static void draw_box(const struct canvas *canvas, size_t row, double y)
 		"<rect class=\"box\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"14\"/>\n", x[1],
 		y - 7, x[3] - x[1]);
 	draw_line(canvas->out, "median", x[2], y - 7, x[2], y + 7);
-	draw_value(canvas, quantile(values, count, 0.5), canvas->value.to + 12, y);
+	draw_value(canvas, 0, quantile(values, count, 0.5), canvas->value.to + 12, y);
 	free(values);
 }
 
@@ -232,8 +245,9 @@ static void draw_rows(struct canvas *canvas, double width, double bottom)
 	const struct axis *axis = &canvas->value;
 	FILE *out = canvas->out;
 
-	canvas->value = value_axis(canvas->grid, canvas->plot, label_width(rows),
-				   width - VALUE_WIDTH - MARGIN, TICK_SPACING);
+	canvas->value = value_axis(
+		canvas->grid, canvas->plot, label_width(rows),
+		width - MAX(values_shown(canvas) * VALUE_WIDTH, 2 * MARGIN) - MARGIN, TICK_SPACING);
 	for (int t = 0; !isnan(tick(axis, t)); t++) {
 		double x = locate(axis, tick(axis, t));
 
@@ -243,7 +257,7 @@ static void draw_rows(struct canvas *canvas, double width, double bottom)
 		fputs("</text>\n", out);
 	}
 	for (size_t row = 0; row < rows->count; row++) {
-		double y = MARGIN + (row + 0.5) * ROW_HEIGHT;
+		double y = MARGIN + (row + 0.5) * canvas->row_height;
 
 		open_text(out, axis->from - MARGIN - 2, y, "label");
 		html_short_text(out, rows->name[row], LABEL_CHARACTERS);
@@ -311,12 +325,14 @@ static void draw_lines(struct canvas *canvas, double width, double bottom, const
 void plot_draw(FILE *out, const struct grid *grid, const struct plot *plot, const char *title,
 	       const char *along)
 {
-	struct canvas canvas = { out, grid, plot };
+	size_t series = plot->kind == PLOT_BOXES ? 1 : grid->columns.count;
+	struct canvas canvas = { out, grid, plot,
+				 .row_height = ROW_HEIGHT + (series - 1) * SERIES_OFFSET / 2.0 };
 	bool lines = plot->kind == PLOT_LINES;
-	size_t bottom = lines ? LINES_HEIGHT : MARGIN + grid->rows.count * ROW_HEIGHT;
+	size_t bottom = lines ? LINES_HEIGHT : MARGIN + grid->rows.count * canvas.row_height;
 	int width = plot->wide ? FULL_WIDTH : HALF_WIDTH;
 
-	if (grid->columns.count > 1 && plot->kind != PLOT_BOXES)
+	if (series > 1)
 		draw_legend(out, &grid->columns);
 	fprintf(out, "<svg class=\"plot\" viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"%s\">\n",
 		width, bottom + (lines ? 48 : 24), title);

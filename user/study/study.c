@@ -89,7 +89,7 @@ static void note_method(struct study *study, const struct study_settings *settin
 		   settings->per_class == STUDY_PER_CLASS ? ", as the paper does" : "", data->rows,
 		   (unsigned long long)settings->seed);
 	study_note(study, STUDY_METHOD,
-		   "Learners start from %s settings. Times are for one thread.",
+		   "Learners start from %s settings. Times are processor time on one thread.",
 		   settings->paper ? "the paper's" : "flowbpf's default");
 	study_note(
 		study, STUDY_METHOD,
