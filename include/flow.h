@@ -1,11 +1,11 @@
 /*
  * A flow's key and state, as the kernel's table and the capture meter both store them. The
- * layout is tuned so that a routine packet touches the head of the flow and one side alone.
+ * layout is tuned so that a routine packet touches the head of the flow and one side alone: in
+ * the kernel's table, the 32-byte head ends the key's cache line, and each side has its own.
  */
 #pragma once
 
 #include "shared.h"
-#include "wide.h"
 
 #define FLOW_SIZES 8	       /* size1 to size8 */
 #define FLOW_BURSTS 4	       /* burst1 to burst4 */
@@ -50,9 +50,11 @@ struct flow_side {
 	__u64 len_squares;
 	__u64 gap_min_us;
 	__u64 gap_max_us;
-	struct wide gap_squares;
+	__u64 gap_squares; /* the low word: see flow.gap_squares_high */
 	__u32 len_min;
 	__u32 len_max;
+	__u32 point; /* where it is metered, or 0 before it has sent: see packet.point */
+	__u32 unused;
 };
 
 /* Which of one side's sequence numbers have been seen. */
@@ -63,12 +65,12 @@ struct flow_sequence {
 	__u32 hole_end;
 };
 
-/* What the kernel's tree decided. */
+/* What the kernel's tree decided, and what a policy makes of it. */
 struct flow_verdict {
-	__u16 class_id;	  /* 0 while undecided */
-	__u16 confidence; /* in units of 1 / FLOW_CERTAIN */
+	__u16 class_id;	  /* a key of flowbpf_classes, or 0 while undecided */
+	__u16 generation; /* of the policy that gave the outcome */
+	__u8 outcome;	  /* enum policy_outcome */
 	__u8 segment;	  /* the payload segment at which it fell */
-	__u8 exempt;	  /* enum policy_outcome: why no action applies, or 0 */
 };
 
 #define FLOW_CERTAIN 10000
@@ -87,7 +89,6 @@ struct flow {
 	__u8 segments; /* with new payload, up to FLOW_EARLY_SEGMENTS */
 	__u8 forward;  /* the side that is the source */
 	__u64 last_us[2];
-	__u32 point[2]; /* where each side is metered: see packet.point */
 	struct flow_verdict verdict;
 	__u16 mss; /* the handshake's smaller, or 0 */
 
@@ -95,14 +96,16 @@ struct flow {
 
 	__u64 start_us;
 	__u64 gap_origin_us[2]; /* last_us less this is the sum of a side's gaps */
+	__u64 gap_squares_high[2];
 	struct flow_sequence sequence[2];
 	__s32 size[FLOW_SIZES]; /* backward is negative */
 	__s32 burst[FLOW_BURSTS];
 	__u16 side_mss[2];
 	__u8 bursts; /* runs so far, up to FLOW_BURSTS + 1 */
 	__u8 protocol;
-	__u8 reported; /* an ended flow's record has left the table */
-	__u8 unused;
+	__u8 reported;	  /* an ended flow's record has left the table */
+	__u8 midstream;	  /* the verdict fell on a TCP flow whose handshake was missed */
+	__u16 confidence; /* of the verdict, in units of 1 / FLOW_CERTAIN */
 	struct flow_exported exported;
 };
 

@@ -49,7 +49,7 @@ INLINE bool lifecycle_restarts(const struct flow *flow, const struct packet *pac
 INLINE enum lifecycle_role lifecycle_judge(struct flow *flow, const struct packet *packet,
 					   __u64 now_us, __u64 timeout_us)
 {
-	__u32 point = flow->point[packet->side & 1];
+	__u32 point = flow->side[packet->side & 1].point;
 	enum flow_end end = FLOW_END_TIMEOUT;
 
 	if (flow->end != FLOW_OPEN && !lifecycle_is_closed(flow))

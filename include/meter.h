@@ -12,6 +12,7 @@
 
 #include "early.h"
 #include "lifecycle.h"
+#include "wide.h"
 
 #define METER_ETHERNET_MTU 1500
 /* Each new early segment, the runs of old ones around a hole, and the rest. */
@@ -52,17 +53,19 @@ INLINE void meter_count(struct flow *flow, __u32 side, __u32 ip_len, __u64 now_u
 {
 	struct flow_side *sent = &flow->side[side];
 	__u64 gap_us = now_us - flow->last_us[side];
-	struct wide square = { gap_us * gap_us, 0 };
+	__u64 square = gap_us * gap_us;
 
 	flow->last_us[side] = now_us;
 	if (unlikely(gap_us >> 32)) {
 		if ((__s64)gap_us < 0) {
 			flow->gap_origin_us[side] += gap_us;
-			gap_us = 0;
+			gap_us = square = 0;
 		}
-		square = wide_multiply(gap_us, gap_us);
+		flow->gap_squares_high[side] += wide_multiply(gap_us, gap_us).high;
 	}
-	sent->gap_squares = wide_add(sent->gap_squares, square);
+	sent->gap_squares += square;
+	if (unlikely(sent->gap_squares < square))
+		flow->gap_squares_high[side]++;
 	if (gap_us < sent->gap_min_us || sent->packets == 1)
 		sent->gap_min_us = gap_us;
 	if (gap_us > sent->gap_max_us)
@@ -84,7 +87,7 @@ INLINE bool meter_may_be_aggregate(const struct flow *flow, const struct packet 
 INLINE bool meter_is_routine(const struct flow *flow, const struct packet *packet, __u32 side,
 			     __u64 now_us, __u64 timeout_us)
 {
-	return flow->end == FLOW_OPEN && flow->point[side] == packet->point &&
+	return flow->end == FLOW_OPEN && flow->side[side].point == packet->point &&
 	       !(packet->tcp_flags & (TCP_SYN | TCP_FIN | TCP_RST)) &&
 	       (flow->tcp & LIFECYCLE_BOTH_FINS) != LIFECYCLE_BOTH_FINS &&
 	       (flow->segments >= FLOW_EARLY_SEGMENTS || !packet->payload_len) &&
@@ -122,7 +125,7 @@ INLINE void meter_admit(struct flow *flow, const struct packet *packet, __u64 no
 {
 	__u32 segment_size, tunnel_len;
 
-	flow->point[packet->side & 1] = packet->point;
+	flow->side[packet->side & 1].point = packet->point;
 	lifecycle_advance(flow, packet);
 	segment_size = meter_segment_size(flow, packet, rules);
 	tunnel_len = segment_size ? packet->tunnel_len : 0;

@@ -9,6 +9,16 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+/*
+ * The verifier checks a global function once, whoever calls it, so rare and branchy work lives
+ * in them. It lets any pointer argument be NULL, which is why each begins with a test.
+ */
+#ifdef __bpf__
+#define GLOBAL __attribute__((noinline))
+#else
+#define GLOBAL INLINE
+#endif
+
 /* Stops the compiler from rewriting arithmetic on `variable` into a form the verifier refuses. */
 #ifdef __bpf__
 #define opaque(variable) asm volatile("" : "+r"(variable))

@@ -39,6 +39,11 @@ INLINE __u64 statistic_gap_sum(const struct flow *flow, __u32 side)
 	return flow->last_us[side] - flow->gap_origin_us[side];
 }
 
+INLINE struct wide statistic_gap_squares(const struct flow *flow, __u32 side)
+{
+	return (struct wide){ flow->side[side].gap_squares, flow->gap_squares_high[side] };
+}
+
 INLINE __u64 statistic_duration(const struct flow *flow)
 {
 	__u64 last_us = flow_last_us(flow);

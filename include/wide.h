@@ -69,13 +69,18 @@ INLINE struct wide wide_divide(struct wide value, __u64 divisor)
 INLINE __u64 wide_root(struct wide value)
 {
 	__u64 root = 0, rest = 0;
+	int pairs = 64;
 
 #ifndef __bpf__
 	/* Below 2^52 a double's correctly rounded root never reaches the next whole number. */
 	if (likely(!value.high && value.low < 1ULL << 52))
 		return (__u64)__builtin_sqrt((double)value.low);
 #endif
-	for (int pair = 0; pair < 64; pair++) {
+	if (!value.high) {
+		pairs = value.low >> 32 ? 32 : 16;
+		value = (struct wide){ 0, value.low >> 32 ? value.low : value.low << 32 };
+	}
+	while (pairs--) {
 		__u64 trial = root << 2 | 1, fits;
 
 		rest = rest << 2 | value.high >> 62;

@@ -23,5 +23,5 @@ lint-scripts:
 tidy/%.bpf.c: %.bpf.c
 	@clang-tidy --quiet $< -- $(BPF_FLAGS) -fno-caret-diagnostics
 
-tidy/%.c: %.c | $(SKELETONS)
+tidy/%.c: %.c | $(SKELETONS) $(BENCH_SKELETONS)
 	@clang-tidy --quiet $< -- $(HOST_FLAGS) -fno-caret-diagnostics

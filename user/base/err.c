@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <syslog.h>
 
 #include "base/progress.h"
 #include "base/text.h"
@@ -14,6 +15,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char recorded[LINE_MAX_BYTES];
 static bool misuse;
+static bool to_syslog;
 
 void err_record(enum err_kind kind, const char *format, ...)
 {
@@ -56,4 +58,11 @@ void err_note(const char *format, ...)
 	va_end(args);
 	progress_clear();
 	fprintf(stderr, "flowbpf: %s\n", text_make_printable(line));
+	if (to_syslog)
+		syslog(LOG_DAEMON | LOG_NOTICE, "%s", line);
+}
+
+void err_use_syslog(void)
+{
+	to_syslog = true;
 }

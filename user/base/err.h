@@ -32,3 +32,5 @@ bool err_is_misuse(void);
 
 /* Prints "flowbpf: " and one line on standard error, with control characters made harmless. */
 void err_note(const char *format, ...) PRINTF_LIKE(1);
+/* From now on notes go to the system log as well: for a daemon that has left its terminal. */
+void err_use_syslog(void);

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -41,6 +43,38 @@ char *file_read(const char *path, size_t max_bytes, size_t *size)
 	}
 	data[*size] = '\0';
 	return data;
+}
+
+char *file_read_all(int fd, size_t max_bytes, size_t *size)
+{
+	off_t end = lseek(fd, 0, SEEK_END);
+	char *data;
+
+	if (end < 0 || (size_t)end > max_bytes) {
+		err_set("cannot read a file that another process sent");
+		return NULL;
+	}
+	data = mem_alloc(end + 1, 1);
+	*size = MAX(pread(fd, data, end, 0), 0);
+	return data;
+}
+
+void file_close(int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+}
+
+int file_in_memory(const void *data, size_t size)
+{
+	int fd = memfd_create("flowbpf", MFD_CLOEXEC);
+
+	if (fd >= 0 && !file_write_all(fd, data, size))
+		return fd;
+	err_set("cannot make a file in memory: %m");
+	file_close(&fd);
+	return -1;
 }
 
 int file_write_all(int fd, const void *data, size_t size)

@@ -120,7 +120,8 @@ int64_t feature_value(const struct feature *feature, const struct flow *flow)
 		return sent->gap_max_us;
 	case FEATURE_GAP_STD:
 		return statistic_deviation(statistic_gap_count(flow, side),
-					   statistic_gap_sum(flow, side), sent->gap_squares);
+					   statistic_gap_sum(flow, side),
+					   statistic_gap_squares(flow, side));
 	case FEATURE_SIZE:
 		return flow->size[feature->index];
 	case FEATURE_BURST:
