@@ -1,8 +1,11 @@
 """What every end-to-end test shares. In CI a skipped test fails."""
 
+import contextlib
 import os
 
 import pytest
+
+from network import Host, connect
 
 
 def pytest_configure(config):
@@ -20,3 +23,11 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"skipped in CI: {report.longrepr}"
+
+
+@pytest.fixture
+def hosts(tmp_path):
+    """Two hosts, each with an eth0 that leads to the other."""
+    with contextlib.closing(Host(tmp_path, 1)) as a, contextlib.closing(Host(tmp_path, 2)) as b:
+        connect(a, b)
+        yield a, b

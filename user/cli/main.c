@@ -7,8 +7,13 @@
 #include "cli/manual.h"
 
 const struct command *const commands[] = {
-	&flows_command,	 &train_command, &classify_command, &eval_command,
-	&select_command, &study_command, &show_command,	    NULL,
+	&attach_command,  &dump_command,
+	&status_command,  &reload_command,
+	&detach_command,  &flows_command,
+	&train_command,	  &classify_command,
+	&eval_command,	  &select_command,
+	&study_command,	  &show_command,
+	&compile_command, NULL,
 };
 
 static void print_overview(FILE *out)
