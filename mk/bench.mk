@@ -18,5 +18,5 @@ bench-programs: $(BUILD)/flowbpf $(BENCH_PROGRAMS)
 bench-report:
 	@$(BENCH) --report docs/performance.svg
 
-$(BENCH_PROGRAMS): %: %.o $(LIB)
+$(BENCH_PROGRAMS): %: %.o $(BUILD)/tests/support/models.o $(LIB)
 	@$(LINK)
