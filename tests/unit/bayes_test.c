@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "learn/bayes_tables.h"
+#include "learn/bayes_cross.h"
 #include "tests/support/rows.h"
 
 /* One feature that counts from 1, and a class for each letter. */
@@ -203,7 +203,7 @@ static void cross_validation_hides_each_row_from_its_own_tables(void **state)
 	data.weight[20] = 7;
 	discretiser_run(&binned, &data, DISCRETISER_BETWEEN_ROWS);
 	assert_int_equal(binned.cuts->count, 2);
-	assert_near(bayes_tables_cross_errors(&binned, 5, 1), 7, 0);
+	assert_near(bayes_cross_errors(&binned, 5, 1), 7, 0);
 	binned_free(&binned);
 	dataset_free(&data);
 }

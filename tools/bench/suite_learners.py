@@ -41,10 +41,10 @@ FEW_TEST_ROWS = 2_000
 QUICK_ON_A_MILLION = {"c45", "nb", "knn", "svm"}
 
 
-def weka_command(bench: Bench) -> Command:
+def weka_command(bench: Bench, program: str = "WekaBench") -> Command:
     classes = bench.scratch("java")
-    subprocess.run(["javac", "-cp", WEKA_JAR, "-d", classes, HERE / "WekaBench.java"], check=True)
-    return ["java", "-XX:+UseSerialGC", "-Xms2g", "-cp", f"{WEKA_JAR}:{classes}", "WekaBench"]
+    subprocess.run(["javac", "-cp", WEKA_JAR, "-d", classes, *HERE.glob("*.java")], check=True)
+    return ["java", "-XX:+UseSerialGC", "-Xms2g", "-cp", f"{WEKA_JAR}:{classes}", program]
 
 
 def cases(bench: Bench) -> Iterator[Case]:

@@ -51,6 +51,21 @@ void dataset_subset(struct dataset *part, const struct dataset *data, const uint
 	}
 }
 
+uint32_t *dataset_order_by_class(const struct dataset *data)
+{
+	uint32_t *next = mem_alloc(data->classes.count + 1, sizeof(*next));
+	uint32_t *rows = mem_alloc(data->rows, sizeof(*rows));
+
+	for (size_t row = 0; row < data->rows; row++)
+		next[data->label[row] + 1]++;
+	for (size_t c = 0; c < data->classes.count; c++)
+		next[c + 1] += next[c];
+	for (size_t row = 0; row < data->rows; row++)
+		rows[next[data->label[row]]++] = row;
+	free(next);
+	return rows;
+}
+
 void dataset_free(struct dataset *data)
 {
 	names_free(&data->features);

@@ -41,4 +41,7 @@ double *dataset_add_row(struct dataset *data, int32_t label, int32_t group);
 void dataset_subset(struct dataset *part, const struct dataset *data, const uint32_t *rows,
 		    size_t row_count, const uint32_t *features, size_t feature_count);
 
+/* Every row's number, class by class and otherwise ascending, for the caller to free. */
+uint32_t *dataset_order_by_class(const struct dataset *data);
+
 void dataset_free(struct dataset *data);

@@ -1,6 +1,7 @@
 #include "learn/bayes.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/mem.h"
 #include "learn/saved.h"
@@ -68,6 +69,32 @@ void bayes_prior_free(struct bayes_prior *prior)
 	free(prior->log_p);
 }
 
+void bayes_estimate(const double *counts, size_t bins, size_t classes, double alpha,
+		    bayes_lanes *log_p)
+{
+	float unseen[DATASET_MAX_CLASSES], uniform = -logf(bins), log_alpha = logf(alpha);
+	double total[DATASET_MAX_CLASSES];
+
+	memcpy(total, counts, classes * sizeof(*total));
+	for (size_t b = 1; b < bins; b++) {
+#pragma omp simd
+		for (size_t c = 0; c < classes; c++)
+			total[c] += counts[b * classes + c];
+	}
+	for (size_t c = 0; c < classes; c++)
+		unseen[c] = total[c] > 0 ? log_alpha - logf(total[c] + bins * alpha) : uniform;
+	for (size_t b = 0; b < bins; b++)
+		memcpy(log_p + b * bayes_width(classes), unseen, classes * sizeof(*unseen));
+	for (size_t c = 0; c < classes; c++) {
+		for (size_t b = 0; total[c] > 0 && b < bins; b++) {
+			float *line = (float *)(log_p + b * bayes_width(classes));
+
+			if (counts[b * classes + c] > 0)
+				line[c] += logf(counts[b * classes + c] + alpha) - log_alpha;
+		}
+	}
+}
+
 void bayes_normalise(const float *log_p, size_t classes, float *probabilities)
 {
 	float best = log_p[0], total = 0;
@@ -84,17 +111,18 @@ void bayes_normalise(const float *log_p, size_t classes, float *probabilities)
 
 void bayes_tally_from(struct bayes_tally *tally, const double *weights, size_t cells)
 {
+	int32_t *cell = mem_resize(NULL, cells, sizeof(*cell));
 	size_t count = 0;
 
-	for (size_t cell = 0; cell < cells; cell++)
-		count += weights[cell] > 0;
-	*tally = (struct bayes_tally){ count, mem_resize(NULL, count, sizeof(int32_t)),
-				       mem_resize(NULL, count, sizeof(double)) };
-	for (size_t cell = 0, at = 0; at < count; cell++) {
-		tally->cell[at] = cell;
-		tally->weight[at] = weights[cell];
-		at += weights[cell] > 0;
+	for (size_t at = 0; at < cells; at++) {
+		cell[count] = at;
+		count += weights[at] > 0;
 	}
+	*tally = (struct bayes_tally){ count, mem_copy(cell, count, sizeof(*cell)),
+				       mem_resize(NULL, count, sizeof(double)) };
+	for (size_t i = 0; i < count; i++)
+		tally->weight[i] = weights[cell[i]];
+	free(cell);
 }
 
 void bayes_tally_save(const struct bayes_tally *tally, json_t *saved)

@@ -1,4 +1,4 @@
-/* What the Bayesian learners share: class priors, Bayes' rule, and sparse sums of weight. */
+/* What the Bayesian learners share: priors, estimates, Bayes' rule and sparse counts. */
 #pragma once
 
 #include "learn/learner.h"
@@ -25,6 +25,28 @@ int bayes_prior_load(struct bayes_prior *prior, const json_t *saved, size_t clas
 		     double smoothing);
 void bayes_prior_describe(const struct bayes_prior *prior, const struct names *classes, FILE *out);
 void bayes_prior_free(struct bayes_prior *prior);
+
+/* Classes are summed this many at a time, which every 64-bit processor does in one instruction. */
+#define BAYES_LANES 4
+typedef float bayes_lanes __attribute__((vector_size(BAYES_LANES * sizeof(float))));
+
+static inline size_t bayes_width(size_t classes)
+{
+	return (classes + BAYES_LANES - 1) / BAYES_LANES;
+}
+
+static inline void bayes_add(bayes_lanes *sum, const bayes_lanes *more, size_t width)
+{
+	for (size_t i = 0; i < width; i++)
+		sum[i] += more[i];
+}
+
+/*
+ * The simple estimator: P(bin | class) = (count + alpha) / (total + bins alpha). `counts` has a
+ * line of classes for each bin, and `log_p` a line of bayes_width().
+ */
+void bayes_estimate(const double *counts, size_t bins, size_t classes, double alpha,
+		    bayes_lanes *log_p);
 
 /* Turns the logarithms of joint probabilities, of which one is finite, into probabilities. */
 void bayes_normalise(const float *log_p, size_t classes, float *probabilities);

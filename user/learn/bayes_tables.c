@@ -7,16 +7,12 @@
 #include "learn/saved.h"
 #include "learn/vector.h"
 
-/* Classes are summed this many at a time, which every 64-bit processor does in one instruction. */
-#define LANES 4
-typedef float lanes __attribute__((vector_size(LANES * sizeof(float))));
-
 /* The table of one feature. One without cuts says nothing of the class, and has no cells. */
 struct table {
 	struct bayes_parents parents;
 	size_t states;
 	struct bayes_tally tally; /* by state, bin and class */
-	lanes *log_p; /* by state, bin and class, with a bin of zeroes for missing values */
+	bayes_lanes *log_p; /* by state, bin and class, with a bin of zeroes for missing values */
 };
 
 struct bayes_tables {
@@ -28,11 +24,6 @@ struct bayes_tables {
 	struct cuts *cuts;
 	struct table *table;
 };
-
-static size_t lanes_for(size_t classes)
-{
-	return howmany(classes, LANES);
-}
 
 static size_t bins_of(const struct cuts *cuts)
 {
@@ -84,28 +75,6 @@ VECTORISED uint32_t *bayes_parents_of_rows(const struct bayes_parents *parents,
 	return state;
 }
 
-/* The simple estimator, for one state: P(bin | class) = (count + alpha) / (total + bins alpha). */
-static void estimate(const double *counts, size_t bins, size_t classes, double alpha, lanes *log_p)
-{
-	size_t stride = lanes_for(classes) * LANES;
-	float *out = (float *)log_p, log_alpha = logf(alpha);
-
-	for (size_t c = 0; c < classes; c++) {
-		double total = bins * alpha;
-		float log_total;
-
-		for (size_t b = 0; b < bins; b++)
-			total += counts[b * classes + c];
-		log_total = logf(total);
-		for (size_t b = 0; b < bins; b++) {
-			double count = counts[b * classes + c];
-
-			out[b * stride + c] =
-				(count > 0 ? logf(count + alpha) : log_alpha) - log_total;
-		}
-	}
-}
-
 static size_t cells_of(const struct bayes_tables *tables, size_t feature)
 {
 	const struct cuts *cuts = &tables->cuts[feature];
@@ -127,17 +96,17 @@ static void estimate_table(struct bayes_tables *tables, size_t feature)
 {
 	struct table *table = &tables->table[feature];
 	size_t bins = bins_of(&tables->cuts[feature]), cells = bins * tables->classes;
-	size_t state_lanes = (bins + 1) * lanes_for(tables->classes);
+	size_t state_lanes = (bins + 1) * bayes_width(tables->classes);
 	double *counts = mem_resize(NULL, cells, sizeof(*counts));
 	const struct bayes_tally *tally = &table->tally;
 
-	table->log_p = mem_alloc(table->states * state_lanes, sizeof(lanes));
+	table->log_p = mem_alloc(table->states * state_lanes, sizeof(bayes_lanes));
 	for (size_t state = 0, at = 0; state < table->states; state++) {
 		memset(counts, 0, cells * sizeof(*counts));
 		for (; at < tally->count && (size_t)tally->cell[at] < (state + 1) * cells; at++)
 			counts[tally->cell[at] - state * cells] = tally->weight[at];
-		estimate(counts, bins, tables->classes, tables->alpha,
-			 table->log_p + state * state_lanes);
+		bayes_estimate(counts, bins, tables->classes, tables->alpha,
+			       table->log_p + state * state_lanes);
 	}
 	free(counts);
 }
@@ -203,23 +172,17 @@ struct bayes_tables *bayes_tables_fit(const struct binned *binned,
 	return tables;
 }
 
-static void add_lanes(lanes *sum, const lanes *more, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		sum[i] += more[i];
-}
-
 void bayes_tables_predict(const void *state, const double *rows, size_t count, float *probabilities)
 {
 	const struct bayes_tables *tables = state;
-	size_t width = lanes_for(tables->classes);
-	lanes score[howmany(DATASET_MAX_CLASSES, LANES)];
+	size_t width = bayes_width(tables->classes);
+	bayes_lanes score[howmany(DATASET_MAX_CLASSES, BAYES_LANES)];
 	uint16_t bin[DATASET_MAX_FEATURES];
 
 	for (size_t i = 0; i < count; i++, rows += tables->features) {
 		for (size_t f = 0; f < tables->features; f++)
 			bin[f] = cuts_bin(&tables->cuts[f], rows[f]);
-		score[width - 1] = (lanes){ 0 };
+		score[width - 1] = (bayes_lanes){ 0 };
 		memcpy(score, tables->prior.log_p, tables->classes * sizeof(float));
 		for (size_t f = 0; f < tables->features; f++) {
 			const struct table *table = &tables->table[f];
@@ -230,99 +193,11 @@ void bayes_tables_predict(const void *state, const double *rows, size_t count, f
 			line = state_of(table, tables->cuts, bin) *
 				       (bins_of(&tables->cuts[f]) + 1) +
 			       bin[f];
-			add_lanes(score, table->log_p + line * width, width);
+			bayes_add(score, table->log_p + line * width, width);
 		}
 		bayes_normalise((float *)score, tables->classes,
 				probabilities + i * tables->classes);
 	}
-}
-
-/* Cross-validation counts each feature once, and takes a fold's counts out of the total. */
-struct crossing {
-	const struct binned *binned;
-	size_t folds;
-	double alpha;
-	uint8_t *fold; /* of each row */
-	lanes *score;  /* of each row */
-};
-
-/* Adds the evidence of one column. */
-static void cross_column(const struct crossing *crossing, const uint16_t *bin, size_t bins)
-{
-	const struct binned *binned = crossing->binned;
-	size_t classes = binned->classes, width = lanes_for(classes), cells = (bins + 1) * classes;
-	double *counts = mem_alloc((crossing->folds + 1) * cells, sizeof(*counts));
-	lanes *log_p = mem_alloc(crossing->folds * (bins + 1) * width, sizeof(*log_p));
-	double *total = counts + crossing->folds * cells;
-
-	for (size_t row = 0; row < binned->rows; row++)
-		counts[crossing->fold[row] * cells + bin[row] * classes + binned->label[row]] +=
-			binned->weight[row];
-	for (size_t k = 0; k < crossing->folds; k++)
-		for (size_t cell = 0; cell < cells; cell++)
-			total[cell] += counts[k * cells + cell];
-	for (size_t k = 0; k < crossing->folds; k++) {
-		for (size_t cell = 0; cell < cells; cell++)
-			counts[k * cells + cell] = total[cell] - counts[k * cells + cell];
-		estimate(counts + k * cells, bins, classes, crossing->alpha,
-			 log_p + k * (bins + 1) * width);
-	}
-	for (size_t row = 0; row < binned->rows; row++)
-		add_lanes(crossing->score + row * width,
-			  log_p + (crossing->fold[row] * (bins + 1) + bin[row]) * width, width);
-	free(counts);
-	free(log_p);
-}
-
-/* Deals each class's rows round the folds, and starts each row's score at its fold's prior. */
-static void cross_deal(const struct crossing *crossing)
-{
-	const struct binned *binned = crossing->binned;
-	size_t classes = binned->classes, width = lanes_for(classes);
-	uint32_t *dealt = mem_alloc(classes, sizeof(*dealt));
-	double *weight = mem_resize(NULL, binned->rows, sizeof(*weight));
-
-	for (size_t row = 0; row < binned->rows; row++)
-		crossing->fold[row] =
-			(binned->label[row] + dealt[binned->label[row]]++) % crossing->folds;
-	for (size_t k = 0; k < crossing->folds; k++) {
-		struct bayes_prior prior;
-
-		for (size_t row = 0; row < binned->rows; row++)
-			weight[row] = crossing->fold[row] == k ? 0 : binned->weight[row];
-		bayes_prior_fit(&prior, classes, binned->label, weight, binned->rows,
-				crossing->alpha);
-		for (size_t row = 0; row < binned->rows; row++)
-			if (crossing->fold[row] == k)
-				memcpy(crossing->score + row * width, prior.log_p,
-				       classes * sizeof(float));
-		bayes_prior_free(&prior);
-	}
-	free(dealt);
-	free(weight);
-}
-
-double bayes_tables_cross_errors(const struct binned *binned, size_t folds, double alpha)
-{
-	size_t width = lanes_for(binned->classes);
-	struct crossing crossing = { binned, folds, alpha, mem_alloc(binned->rows, 1),
-				     mem_alloc(binned->rows * width, sizeof(lanes)) };
-	double errors = 0;
-
-	cross_deal(&crossing);
-	for (size_t f = 0; f < binned->features; f++)
-		if (binned->cuts[f].count)
-			cross_column(&crossing, binned_column(binned, f),
-				     bins_of(&binned->cuts[f]));
-	for (size_t row = 0; row < binned->rows; row++) {
-		const float *score = (float *)(crossing.score + row * width);
-
-		if (learner_likeliest(score, binned->classes).class_id != binned->label[row])
-			errors += binned->weight[row];
-	}
-	free(crossing.fold);
-	free(crossing.score);
-	return errors;
 }
 
 json_t *bayes_tables_save(const void *state)

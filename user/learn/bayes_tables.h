@@ -38,8 +38,6 @@ struct bayes_tables;
 /* `parents` has an entry for each feature, or is NULL for none. NULL past BAYES_MAX_CELLS. */
 struct bayes_tables *bayes_tables_fit(const struct binned *binned,
 				      const struct bayes_parents *parents, double alpha);
-/* The weight of the rows that naive Bayes gets wrong in stratified cross-validation. */
-double bayes_tables_cross_errors(const struct binned *binned, size_t folds, double alpha);
 
 /* These are a learner's operations, on a state that is a struct bayes_tables. */
 void bayes_tables_predict(const void *state, const double *rows, size_t count,

@@ -22,22 +22,3 @@ struct column column_sort(const struct dataset *data, const struct ranks_column 
 	free(next);
 	return (struct column){ point, count };
 }
-
-struct column *column_sort_all(const struct dataset *data)
-{
-	struct column *columns = mem_alloc(data->features.count, sizeof(*columns));
-	struct ranks ranks;
-
-	ranks_make(&ranks, data);
-	for (size_t f = 0; f < ranks.features; f++)
-		columns[f] = column_sort(data, &ranks.column[f]);
-	ranks_free(&ranks);
-	return columns;
-}
-
-void column_free_all(struct column *columns, size_t count)
-{
-	for (size_t f = 0; f < count; f++)
-		free(columns[f].point);
-	free(columns);
-}

@@ -16,7 +16,3 @@ struct column {
 };
 
 struct column column_sort(const struct dataset *data, const struct ranks_column *ranked);
-
-/* A column for each feature. */
-struct column *column_sort_all(const struct dataset *data);
-void column_free_all(struct column *columns, size_t count);

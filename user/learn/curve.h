@@ -19,23 +19,28 @@ struct curve_kernels {
 	struct bayes_tally slots; /* the weight of the kernels in each */
 };
 
-struct curve {
-	float scale;  /* from a position to a place in the table */
-	float start;  /* the position of log_p[0] */
-	float last;   /* the last place; one more entry follows it */
-	float *log_p; /* owned; both ends hold the floor */
+/* Positions that are looked up together. */
+#define CURVE_BATCH 32
+
+/* A point of a table, and the rise to the next. */
+struct curve_entry {
+	float height;
+	float slope;
 };
 
-/* `kernels` has a slot at least. Returns the number of entries in the table. */
+/* A height is the logarithm of a probability over the floor, and never below 0. */
+struct curve {
+	struct curve_entry *entry; /* owned; both ends are 0 */
+	float start;		   /* the position of the first entry */
+	float scale;		   /* entries to a unit */
+	float last;		   /* the number of the last entry */
+
+	/* A lone kernel that is wide needs no entries: its height is peak - (scale (x - start))^2.
+	 */
+	float peak;
+};
+
+/* `kernels` has a slot at least. Returns the number of entries. */
 size_t curve_tabulate(struct curve *curve, const struct curve_kernels *kernels, double floor);
-
-static inline float curve_log_p(const struct curve *curve, float position)
-{
-	float place = (position - curve->start) * curve->scale;
-	const float *entry;
-
-	place = place > 0 ? place : 0;
-	place = place < curve->last ? place : curve->last;
-	entry = curve->log_p + (int32_t)place;
-	return entry[0] + (place - (int32_t)place) * (entry[1] - entry[0]);
-}
+/* Adds the height at each of CURVE_BATCH positions to its sum. */
+void curve_add(const struct curve *curve, const float *positions, float *sums);

@@ -2,11 +2,13 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
+#include "base/rng.h"
 #include "learn/curve.h"
-#include "learn/ranks.h"
 #include "learn/saved.h"
+#include "learn/vector.h"
 
 #define PARALLEL_VALUES 100000
 #define PRIOR_SMOOTHING 1
@@ -14,6 +16,7 @@
 #define MAX_VALUE 1e300
 /* Above any position, since a feature has fewer distinct values. */
 #define MAX_POSITION 1e10
+#define FAR_POSITION 1e15
 
 /* A feature's position is its distance from `low`, in units of `precision`. */
 struct axis {
@@ -49,12 +52,14 @@ static void axis_allocate(struct axis *axis, size_t classes)
 	axis->curve = mem_alloc(classes, sizeof(*axis->curve));
 }
 
-/* log() is several times quicker than log1p(), and from 1 up it is as exact. */
-static double transform(const struct density *density, double value)
+/* log() is several times quicker than log1p(), and as good unless the value is tiny. */
+static inline double transform(const struct density *density, double value)
 {
-	if (density->logarithm)
-		return copysign(fabs(value) < 1 ? log1p(fabs(value)) : log(1 + fabs(value)), value);
-	return fabs(value) > MAX_VALUE ? copysign(MAX_VALUE, value) : value;
+	double size = fabs(value);
+
+	if (!density->logarithm)
+		return size > MAX_VALUE ? copysign(MAX_VALUE, value) : value;
+	return copysign((size < 1e-4) & (size > 0) ? log1p(size) : log(1 + size), value);
 }
 
 /* Safe from several threads. */
@@ -74,6 +79,20 @@ struct sample {
 	double *weight;
 	size_t count;
 };
+
+/* The distance from the lowest position to the highest. */
+VECTORISED static double span(const struct sample *sample, double *lowest)
+{
+	double low = INFINITY, high = -INFINITY;
+
+#pragma omp simd reduction(min : low) reduction(max : high)
+	for (size_t i = 0; i < sample->count; i++) {
+		low = sample->position[i] < low ? sample->position[i] : low;
+		high = sample->position[i] > high ? sample->position[i] : high;
+	}
+	*lowest = low + 0.0; /* -0 becomes 0 */
+	return high - low;
+}
 
 static void fit_gaussian(struct curve_kernels *kernels, const struct sample *sample)
 {
@@ -95,15 +114,11 @@ static void fit_gaussian(struct curve_kernels *kernels, const struct sample *sam
 
 static void fit_kernels(struct curve_kernels *kernels, const struct sample *sample, double width)
 {
-	double low = INFINITY, high = 0, total = 0, range, scale, *weights;
+	double low, range = span(sample, &low), total = 0, scale, *weights;
 	size_t slots;
 
-	for (size_t i = 0; i < sample->count; i++) {
-		low = sample->position[i] < low ? sample->position[i] : low;
-		high = sample->position[i] > high ? sample->position[i] : high;
+	for (size_t i = 0; i < sample->count; i++)
 		total += sample->weight[i];
-	}
-	range = high - low;
 	kernels->origin = low;
 	kernels->deviation = fmax(range * fmax(fmin(width / sqrt(total), 1),
 					       CURVE_SLOTS_PER_DEVIATION / (CURVE_MAX_SLOTS - 1.0)),
@@ -117,49 +132,71 @@ static void fit_kernels(struct curve_kernels *kernels, const struct sample *samp
 	free(weights);
 }
 
-/* Sets the axis, and returns the position of each rank; NULL if the feature does not vary. */
-static double *place_values(const struct density *density, struct axis *axis,
-			    const struct ranks_column *column)
+/*
+ * Linear counting (Whang, Vander-Zanden and Taylor, 1990), which needs no sort. With this many bits
+ * it is exact for a few values, and within a few in a thousand for many.
+ */
+static double count_distinct(const struct sample *all)
 {
-	double *position, precision;
+	int shift = __builtin_clzll(16 * all->count | UINT16_MAX);
+	size_t words = (1ULL << (64 - shift)) / 64, set = 0;
+	uint64_t *bitmap = mem_alloc(words, sizeof(*bitmap));
 
-	if (column->distinct < 2)
-		return NULL;
-	axis->low = transform(density, column->value[0]);
-	precision = (transform(density, column->value[column->distinct - 1]) - axis->low) /
-		    (column->distinct - 1);
-	if (precision < DBL_MIN)
-		return NULL;
-	axis->precision = precision;
-	position = mem_resize(NULL, column->distinct, sizeof(*position));
-	for (size_t rank = 0; rank < column->distinct; rank++)
-		position[rank] = (transform(density, column->value[rank]) - axis->low) / precision;
-	return position;
+	for (size_t i = 0; i < all->count; i++) {
+		double value = all->position[i] + 0.0; /* -0 becomes 0 */
+		struct rng mixer;
+		uint64_t bit;
+
+		memcpy(&mixer.state, &value, sizeof(value));
+		bit = rng_next(&mixer) >> shift;
+		set += !(bitmap[bit / 64] >> bit % 64 & 1);
+		bitmap[bit / 64] |= 1ULL << bit % 64;
+	}
+	free(bitmap);
+	return round(-64.0 * words * log1p(-(double)set / (64 * words)));
 }
 
-/* Puts the known values in `all`, class by class. Class c ends at end[c]. */
-static void group_by_class(struct sample *all, size_t *end, const struct dataset *data,
-			   const uint32_t *rank, const double *position)
+/* Sets the axis, and turns values into positions on it. False if the feature does not vary. */
+static bool place_values(struct axis *axis, struct sample *all)
 {
-	for (size_t row = 0; row < data->rows; row++)
-		end[data->label[row] + 1] += rank[row] != RANK_MISSING && data->weight[row] > 0;
-	for (size_t c = 0; c < data->classes.count; c++)
-		end[c + 1] += end[c];
-	all->count = end[data->classes.count];
-	all->position = mem_resize(NULL, all->count, sizeof(*all->position));
-	all->weight = mem_resize(NULL, all->count, sizeof(*all->weight));
-	for (size_t row = 0; row < data->rows; row++) {
-		if (rank[row] == RANK_MISSING || data->weight[row] <= 0)
-			continue;
-		all->position[end[data->label[row]]] = position[rank[row]];
-		all->weight[end[data->label[row]]++] = data->weight[row];
+	double low, precision = span(all, &low) / fmax(count_distinct(all) - 1, 1);
+	double *position = all->position, scale = 1 / precision;
+	size_t count = all->count;
+
+	if (precision < DBL_MIN)
+		return false;
+	axis->low = low;
+	axis->precision = precision;
+#pragma omp simd
+	for (size_t i = 0; i < count; i++)
+		position[i] = (position[i] - low) * scale;
+	return true;
+}
+
+/* Puts a feature's known values in `all`, class by class. Class c ends at end[c]. */
+static void gather(const struct density *density, const struct dataset *data, size_t feature,
+		   const uint32_t *by_class, struct sample *all, size_t *end)
+{
+	size_t count = 0, i = 0;
+
+	for (size_t c = 0; c < density->classes; end[c++] = count) {
+		for (; i < data->rows && (size_t)data->label[by_class[i]] == c; i++) {
+			all->position[count] = dataset_row(data, by_class[i])[feature];
+			all->weight[count] = data->weight[by_class[i]];
+			if (!isnan(all->position[count]) && all->weight[count] > 0)
+				count++;
+		}
 	}
+	for (i = 0; i < count; i++)
+		all->position[i] = transform(density, all->position[i]);
+	all->count = count;
 }
 
 /* A class in which the feature is always missing takes the density of all classes together. */
 static int fit_classes(struct density *density, struct axis *axis, const struct sample *all,
 		       const size_t *end, double kernel_width)
 {
+	axis_allocate(axis, density->classes);
 	for (size_t c = 0, first = 0; c < density->classes; first = end[c++]) {
 		struct sample own = { all->position + first, all->weight + first, end[c] - first };
 		const struct sample *sample = own.count ? &own : all;
@@ -176,78 +213,90 @@ static int fit_classes(struct density *density, struct axis *axis, const struct 
 	return 0;
 }
 
-static int fit_axis(struct density *density, struct axis *axis, const struct dataset *data,
-		    const struct ranks_column *column, double kernel_width)
+static int fit_axes(struct density *density, const struct dataset *data, double kernel_width)
 {
-	double *position = place_values(density, axis, column);
-	struct sample all;
-	size_t *end;
+	uint32_t *by_class = dataset_order_by_class(data);
 	int result = 0;
 
-	if (!position)
-		return 0;
-	end = mem_alloc(density->classes + 1, sizeof(*end));
-	group_by_class(&all, end, data, column->rank, position);
-	axis_allocate(axis, density->classes);
-	if (all.count)
-		result = fit_classes(density, axis, &all, end, kernel_width);
-	else
-		axis->precision = 0;
-	free(all.position);
-	free(all.weight);
-	free(position);
-	free(end);
+#pragma omp parallel reduction(| : result) if (data->rows * density->features > PARALLEL_VALUES)
+	{
+		struct sample all = { mem_resize(NULL, data->rows, sizeof(double)),
+				      mem_resize(NULL, data->rows, sizeof(double)) };
+		size_t end[DATASET_MAX_CLASSES];
+
+#pragma omp for schedule(dynamic)
+		for (size_t f = 0; f < density->features; f++) {
+			gather(density, data, f, by_class, &all, end);
+			if (!result && place_values(&density->axis[f], &all))
+				result = fit_classes(density, &density->axis[f], &all, end,
+						     kernel_width);
+		}
+		free(all.position);
+		free(all.weight);
+	}
+	free(by_class);
 	return result;
 }
 
 void *density_train(const struct dataset *data, const struct density_settings *settings)
 {
 	struct density *density = density_new(data->features.count, data->classes.count);
-	struct ranks ranks;
-	int failed = 0;
 
 	density->logarithm = settings->logarithm;
 	density->floor = settings->floor;
 	bayes_prior_fit(&density->prior, density->classes, data->label, data->weight, data->rows,
 			PRIOR_SMOOTHING);
-	ranks_make(&ranks, data);
-#pragma omp parallel for schedule(dynamic) \
-	reduction(|                        \
-		  : failed) if (data->rows * density->features > PARALLEL_VALUES)
-	for (size_t f = 0; f < density->features; f++)
-		failed |= fit_axis(density, &density->axis[f], data, &ranks.column[f],
-				   settings->kernel_width);
-	ranks_free(&ranks);
-	if (!failed)
+	if (!fit_axes(density, data, settings->kernel_width))
 		return density;
 	density_free(density);
 	return NULL;
 }
 
-static void add_evidence(const struct density *density, const struct axis *axis, double value,
-			 float *score)
+/*
+ * Adds one feature's evidence to a line of scores for each class. A missing value, like a far one,
+ * gets the floor in every class, and so changes nothing.
+ */
+static void add_evidence(const struct density *density, size_t feature, const double *rows,
+			 size_t count, float *scores)
 {
-	double position = (transform(density, value) - axis->low) / axis->precision;
+	const struct axis *axis = &density->axis[feature];
+	double scale = 1 / axis->precision;
+	float position[CURVE_BATCH] = { 0 };
 
-	if (fabs(position) > FLT_MAX)
-		return;
+	for (size_t i = 0; i < count; i++) {
+		double place =
+			(transform(density, rows[i * density->features + feature]) - axis->low) *
+			scale;
+
+		position[i] = fabs(place) < FAR_POSITION ? place : FAR_POSITION;
+	}
 	for (size_t c = 0; c < density->classes; c++)
-		if (axis->curve[c].log_p)
-			score[c] += curve_log_p(&axis->curve[c], position);
+		if (axis->kernels[c].slots.count)
+			curve_add(&axis->curve[c], position, scores + c * CURVE_BATCH);
 }
 
 void density_predict(const void *state, const double *rows, size_t count, float *probabilities)
 {
 	const struct density *density = state;
+	size_t classes = density->classes;
+	float *scores = mem_resize(NULL, classes * CURVE_BATCH, sizeof(*scores));
 	float score[DATASET_MAX_CLASSES];
 
-	for (size_t i = 0; i < count; i++, rows += density->features) {
-		memcpy(score, density->prior.log_p, density->classes * sizeof(*score));
+	for (size_t first = 0; first < count; first += CURVE_BATCH) {
+		size_t batch = MIN(CURVE_BATCH, count - first);
+
+		memset(scores, 0, classes * CURVE_BATCH * sizeof(*scores));
 		for (size_t f = 0; f < density->features; f++)
-			if (density->axis[f].precision > 0 && !isnan(rows[f]))
-				add_evidence(density, &density->axis[f], rows[f], score);
-		bayes_normalise(score, density->classes, probabilities + i * density->classes);
+			if (density->axis[f].precision > 0)
+				add_evidence(density, f, rows + first * density->features, batch,
+					     scores);
+		for (size_t i = 0; i < batch; i++) {
+			for (size_t c = 0; c < classes; c++)
+				score[c] = density->prior.log_p[c] + scores[c * CURVE_BATCH + i];
+			bayes_normalise(score, classes, probabilities + (first + i) * classes);
+		}
 	}
+	free(scores);
 }
 
 static json_t *save_axis(const struct density *density, const struct axis *axis)
@@ -389,7 +438,7 @@ void density_free(void *state)
 	for (struct axis *axis = density->axis; axis < density->axis + density->features; axis++) {
 		for (size_t c = 0; axis->kernels && c < density->classes; c++) {
 			bayes_tally_free(&axis->kernels[c].slots);
-			free(axis->curve[c].log_p);
+			free(axis->curve[c].entry);
 		}
 		free(axis->kernels);
 		free(axis->curve);

@@ -4,12 +4,13 @@
  * few more levels may earn that share together; otherwise they are undone.
  */
 #include <omp.h>
-#include <string.h>
 
 #include "base/mem.h"
 #include "base/progress.h"
 #include "base/rng.h"
+#include "learn/bayes_cross.h"
 #include "learn/bayes_tables.h"
+#include "learn/part.h"
 #include "learn/saved.h"
 
 /* Bounds every recursion, and keeps a model file within Jansson's nesting limit. */
@@ -43,16 +44,10 @@ static const struct learner_param params[] = {
 	{ 0 },
 };
 
-struct split {
-	size_t feature;
-	double threshold;    /* a value up to this goes to side 0 */
-	size_t missing_side; /* the side with more rows */
-};
-
 /* A leaf has tables, and any other node has children. */
 struct node {
 	struct bayes_tables *tables;
-	struct split split;
+	struct part_split split;
 	struct node *child[2];
 	double errors; /* cross-validated, while the tree grows */
 };
@@ -63,18 +58,8 @@ struct nbtree {
 	struct node *root;
 };
 
-/* The rows that reach a node, numbered from 0. */
-struct part {
-	size_t rows;
-	size_t features;
-	size_t classes;
-	int32_t *label;
-	double *weight;
-	struct column *column;
-};
-
 struct candidate {
-	struct split split;
+	struct part_split split;
 	double gain;
 	double errors;
 };
@@ -95,69 +80,7 @@ static void node_free(struct node *node)
 	free(node);
 }
 
-static void part_free(struct part *part)
-{
-	column_free_all(part->column, part->features);
-	free(part->label);
-	free(part->weight);
-}
-
-/* The rows whose entry in `side` is `wanted`. Their columns stay sorted. */
-static struct part part_take(const struct part *from, const uint8_t *side, uint8_t wanted)
-{
-	uint32_t *number = mem_resize(NULL, from->rows, sizeof(*number));
-	struct part part = { 0,
-			     from->features,
-			     from->classes,
-			     mem_resize(NULL, from->rows, sizeof(int32_t)),
-			     mem_resize(NULL, from->rows, sizeof(double)),
-			     mem_alloc(from->features, sizeof(struct column)) };
-
-	for (size_t row = 0; row < from->rows; row++) {
-		number[row] = part.rows;
-		part.label[part.rows] = from->label[row];
-		part.weight[part.rows] = from->weight[row];
-		part.rows += side[row] == wanted;
-	}
-	for (size_t f = 0; f < from->features; f++) {
-		struct column_point *point = mem_resize(NULL, part.rows + 1, sizeof(*point));
-		const struct column *column = &from->column[f];
-		size_t count = 0;
-
-		for (size_t i = 0; i < column->count; i++) {
-			point[count] = column->point[i];
-			point[count].row = number[column->point[i].row];
-			count += side[column->point[i].row] == wanted;
-		}
-		part.column[f] = (struct column){ point, count };
-	}
-	free(number);
-	return part;
-}
-
-/* The side of each row, for the caller to free. Sets the side of missing values. */
-static uint8_t *part_divide(const struct part *part, struct split *split)
-{
-	const struct column *column = &part->column[split->feature];
-	uint8_t *side = mem_resize(NULL, part->rows, sizeof(*side));
-
-	split->missing_side = column->point[column->count / 2].value > split->threshold;
-	memset(side, split->missing_side, part->rows);
-	for (size_t i = 0; i < column->count; i++)
-		side[column->point[i].row] = column->point[i].value > split->threshold;
-	return side;
-}
-
-static struct binned part_discretise(const struct part *part)
-{
-	struct binned binned = { part->rows, part->features, part->classes, part->label,
-				 part->weight };
-
-	discretiser_run_sorted(&binned, part->column);
-	return binned;
-}
-
-static double split_errors(const struct part *part, struct split *split, const double *param)
+static double split_errors(const struct part *part, struct part_split *split, const double *param)
 {
 	uint8_t *side = part_divide(part, split);
 	double errors = 0;
@@ -166,7 +89,7 @@ static double split_errors(const struct part *part, struct split *split, const d
 		struct part half = part_take(part, side, s);
 		struct binned binned = part_discretise(&half);
 
-		errors += bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
+		errors += bayes_cross_errors(&binned, param[FOLDS], param[ALPHA]);
 		binned_free(&binned);
 		part_free(&half);
 	}
@@ -219,7 +142,7 @@ static struct candidate find_split(const struct part *part, const double *param)
 }
 
 static bool choose_split(const struct learner_setup *setup, const struct part *part,
-			 struct split *split)
+			 struct part_split *split)
 {
 	struct rng rng = rng_seed(setup->seed, part->rows);
 	struct candidate best;
@@ -248,7 +171,7 @@ static struct node *make_leaf(const struct part *part, const double *param)
 	struct binned binned = part_discretise(part);
 
 	node->tables = bayes_tables_fit(&binned, NULL, param[ALPHA]);
-	node->errors = bayes_tables_cross_errors(&binned, param[FOLDS], param[ALPHA]);
+	node->errors = bayes_cross_errors(&binned, param[FOLDS], param[ALPHA]);
 	binned_free(&binned);
 	return node;
 }
@@ -347,12 +270,7 @@ static void *train(const struct dataset *data, const struct learner_setup *setup
 {
 	struct nbtree *tree = mem_alloc(1, sizeof(*tree));
 	struct grower grower = { setup, .rows = data->rows };
-	struct part part = { data->rows,
-			     data->features.count,
-			     data->classes.count,
-			     mem_copy(data->label, data->rows, sizeof(*data->label)),
-			     mem_copy(data->weight, data->rows, sizeof(*data->weight)),
-			     column_sort_all(data) };
+	struct part part = part_whole(data);
 	size_t cells = 0;
 
 	*tree = (struct nbtree){ part.features, part.classes, make_leaf(&part, setup->param) };
@@ -405,7 +323,7 @@ static int load_node(struct node **place, const json_t *saved, const struct lear
 		     size_t depth, size_t *cells)
 {
 	struct node *node = *place = mem_alloc(1, sizeof(*node));
-	struct split *split = &node->split;
+	struct part_split *split = &node->split;
 	const json_t *sides;
 
 	if (!json_object_get(saved, "sides")) {

@@ -53,29 +53,15 @@ struct consistency {
 	int threads;
 };
 
-static void sort_by_class(struct dataset *sorted, const struct dataset *data)
-{
-	uint32_t *next = mem_alloc(data->classes.count + 1, sizeof(*next));
-	uint32_t *rows = mem_alloc(data->rows, sizeof(*rows));
-
-	for (size_t row = 0; row < data->rows; row++)
-		next[data->label[row] + 1]++;
-	for (size_t c = 0; c < data->classes.count; c++)
-		next[c + 1] += next[c];
-	for (size_t row = 0; row < data->rows; row++)
-		rows[next[data->label[row]]++] = row;
-	dataset_subset(sorted, data, rows, data->rows, NULL, 0);
-	free(rows);
-	free(next);
-}
-
 static void *consistency_open(const struct dataset *data, const struct evaluator_settings *settings)
 {
 	struct consistency *state = mem_alloc(1, sizeof(*state));
 	size_t features = data->features.count;
+	uint32_t *by_class = dataset_order_by_class(data);
 	struct rng rng = rng_seed(0, 0);
 
-	sort_by_class(&state->sorted, data);
+	dataset_subset(&state->sorted, data, by_class, data->rows, NULL, 0);
+	free(by_class);
 	discretiser_run(&state->binned, &state->sorted, DISCRETISER_BETWEEN_VALUES);
 	for (size_t row = 0; row < data->rows; row++)
 		state->total += state->sorted.weight[row];
