@@ -7,7 +7,7 @@ BPFTOOL ?= $(firstword $(shell command -v bpftool) /usr/sbin/bpftool)
 # Debian's interpreter, which sees the python3-* packages that tools/setup.sh installs.
 PYTHON ?= /usr/bin/python3
 
-LIBRARIES := libbpf libelf zlib jansson libisal libpcap libfixbuf nettle libmnl
+LIBRARIES := libbpf libelf zlib jansson libisal libpcap libfixbuf nettle libmnl libmicrohttpd ncursesw
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wno-missing-field-initializers -Wno-unused-parameter
 
 CFLAGS ?= -O2 -g

@@ -2,7 +2,7 @@
 
 CODE_DIRS := include bpf user tests tools
 C_FILES = $(shell find $(CODE_DIRS) -name '*.[ch]')
-SHELL_FILES = .ci/run $(shell find $(CODE_DIRS) -name '*.sh')
+SHELL_FILES = .ci/run $(wildcard packaging/debian/p*) $(shell find $(CODE_DIRS) -name '*.sh')
 PYTHON_TOOLS = $(shell find tools -name '*.py')
 
 .PHONY: format lint lint-format lint-scripts

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "base/err.h"
+#include "base/mem.h"
 
 int text_parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *value)
 {
@@ -45,6 +45,22 @@ int text_parse_choice(const char *text, const char *const *choices)
 		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", choices[i]);
 	}
 	return err_misuse("'%s' is not one of: %s", text, list);
+}
+
+int text_split_endpoint(const char *text, const char *default_port, char **host, char **port)
+{
+	bool bracketed = *text == '[';
+	int length = strcspn(text + bracketed, bracketed ? "]" : ":");
+	const char *rest = text + bracketed + length;
+	uint64_t number;
+
+	if (bracketed && *rest)
+		rest++;
+	*host = mem_printf("%.*s", length, text + bracketed);
+	*port = mem_string(*rest ? rest + 1 : default_port);
+	if (*rest && *rest != ':')
+		return err_misuse("'%s' is not HOST:PORT", text);
+	return text_parse_whole(*port, 1, UINT16_MAX, &number);
 }
 
 bool text_is_utf8(const char *text)

@@ -13,6 +13,9 @@ int text_parse_real(const char *text, double min, double max, double *value);
 /* The position of `text` in a NULL-terminated list, or -1 with a message that gives the list. */
 int text_parse_choice(const char *text, const char *const *choices);
 
+/* HOST[:PORT] or [IPV6][:PORT]; the host may be empty. The caller frees both, even on failure. */
+int text_split_endpoint(const char *text, const char *default_port, char **host, char **port);
+
 bool text_is_utf8(const char *text);
 
 /* Replaces control characters with '?', in place, and returns `text`. */

@@ -10,11 +10,13 @@
 #include "cli/live.h"
 #include "cli/model.h"
 #include "cli/policy.h"
+#include "export/metrics.h"
 #include "live/background.h"
 #include "live/daemon.h"
 
 static struct station_setup setup = { .model_fd = -1 };
 static bool in_background;
+static const char *metrics_endpoint;
 
 static int parse_mode(const char *text, void *target)
 {
@@ -50,6 +52,8 @@ static const struct option_row options[] = {
 	  parse_max_flows },
 	{ "daemon", NULL, "return once metering is live, and run until 'flowbpf detach'",
 	  option_flag, &in_background },
+	{ "metrics", "[ADDR:]PORT", "serve Prometheus metrics, on loopback unless ADDR is given",
+	  option_text, &metrics_endpoint },
 	{ "verbose", NULL, "show libbpf's and the verifier's messages", be_verbose },
 	{ NULL },
 };
@@ -59,9 +63,13 @@ static int serve(const struct option_words *interfaces)
 	struct daemon *daemon;
 
 	daemon_hold_signals();
-	setup.sinks = live_open_printer();
-	if (!setup.sinks)
+	if (metrics_endpoint && !(setup.metrics = metrics_open(metrics_endpoint)))
 		return -1;
+	setup.sinks = live_open_printer();
+	if (!setup.sinks) {
+		metrics_close(setup.metrics);
+		return -1;
+	}
 	daemon = daemon_start(&setup, interfaces->word, interfaces->count);
 	if (!daemon)
 		return -1;

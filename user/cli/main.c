@@ -7,13 +7,9 @@
 #include "cli/manual.h"
 
 const struct command *const commands[] = {
-	&attach_command,  &dump_command,
-	&status_command,  &reload_command,
-	&detach_command,  &flows_command,
-	&train_command,	  &classify_command,
-	&eval_command,	  &select_command,
-	&study_command,	  &show_command,
-	&compile_command, NULL,
+	&attach_command, &dump_command,	 &status_command, &top_command,	     &reload_command,
+	&detach_command, &flows_command, &train_command,  &classify_command, &eval_command,
+	&select_command, &study_command, &show_command,	  &compile_command,  NULL,
 };
 
 static void print_overview(FILE *out)

@@ -21,22 +21,6 @@ static int resolve(const struct collector *collector, struct addrinfo **addresse
 	return getaddrinfo(collector->host, collector->port, &hints, addresses);
 }
 
-static int split(struct collector *collector, const char *text)
-{
-	bool bracketed = *text == '[';
-	int length = strcspn(text + bracketed, bracketed ? "]" : ":");
-	const char *rest = text + bracketed + length;
-	uint64_t port;
-
-	if (bracketed && *rest)
-		rest++;
-	collector->host = mem_printf("%.*s", length, text + bracketed);
-	collector->port = mem_string(*rest ? rest + 1 : IPFIX_PORT);
-	if (!length || (*rest && *rest != ':'))
-		return -1;
-	return text_parse_whole(collector->port, 1, UINT16_MAX, &port);
-}
-
 int collector_parse(struct collector *collector, const char *text)
 {
 	bool tcp = strncmp(text, "tcp://", 6) == 0, udp = strncmp(text, "udp://", 6) == 0;
@@ -44,7 +28,9 @@ int collector_parse(struct collector *collector, const char *text)
 	int error;
 
 	*collector = (struct collector){ .tcp = tcp, .fd = -1 };
-	if (split(collector, tcp || udp ? text + 6 : text))
+	if (text_split_endpoint(tcp || udp ? text + 6 : text, IPFIX_PORT, &collector->host,
+				&collector->port) ||
+	    !*collector->host)
 		return err_misuse("--ipfix: '%s' is not HOST:PORT, [IPV6]:PORT or tcp://HOST:PORT",
 				  text);
 	error = resolve(collector, &addresses);

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
+#include "export/metrics.h"
 #include "live/remote.h"
 #include "live/service.h"
 
@@ -25,6 +26,7 @@ struct post {
 
 struct daemon {
 	struct sink *sinks;
+	struct metrics *metrics;
 	struct post *post;
 	size_t post_count;
 	size_t running;
@@ -175,6 +177,7 @@ static int finish(struct daemon *daemon, int result, bool started)
 			close_post(daemon, post);
 	}
 	result = close_sinks(daemon->sinks, result);
+	metrics_close(daemon->metrics);
 	summary_print(&daemon->finished);
 	if (daemon->last_detach >= 0)
 		service_confirm(daemon->last_detach, result);
@@ -195,12 +198,15 @@ struct daemon *daemon_start(const struct station_setup *setup, const char *const
 	int result;
 
 	daemon->sinks = setup->sinks;
+	daemon->metrics = setup->metrics;
 	daemon->post_count = setup->tap ? 1 : count;
 	daemon->post = mem_alloc(daemon->post_count, sizeof(*daemon->post));
 	daemon->epoll = epoll_create1(EPOLL_CLOEXEC);
 	daemon->signals = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 	daemon->last_detach = -1;
 	result = watch(daemon, daemon->signals, EPOLLIN, NO_POST);
+	if (!result && daemon->metrics)
+		result = watch(daemon, metrics_fd(daemon->metrics), EPOLLIN, NO_POST);
 
 	for (size_t i = 0; !result && i < daemon->post_count; i++) {
 		struct post *post = &daemon->post[i];
@@ -253,6 +259,22 @@ static int take_command(struct daemon *daemon, struct post *post, int listener)
 	return result;
 }
 
+static json_t *list_statuses(void *context)
+{
+	const struct daemon *daemon = context;
+	json_t *statuses = json_array();
+
+	for (const struct post *post = daemon->post; post < daemon->post + daemon->post_count;
+	     post++) {
+		if (post->station &&
+		    json_array_append_new(statuses, service_status(post->station))) {
+			json_decref(statuses);
+			return NULL;
+		}
+	}
+	return statuses;
+}
+
 static int wait_for_events(struct daemon *daemon, int timeout_ms)
 {
 	struct epoll_event events[MAX_EVENTS];
@@ -269,6 +291,8 @@ static int wait_for_events(struct daemon *daemon, int timeout_ms)
 		else if (fd == daemon->signals)
 			result = take_signal(daemon);
 	}
+	if (!result && daemon->metrics)
+		metrics_run(daemon->metrics, list_statuses, daemon);
 	return result;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "live/control.h"
+#include "live/status.h"
 
 static json_t *finished_classes(const struct summary *summary)
 {
@@ -33,6 +34,17 @@ static json_t *make_report(const struct station *station)
 		regime->judge->model->stage_count > 0, "reloads", (json_int_t)station->reloads,
 		"lag_us", (json_int_t)harvest_lag_us(station->harvest), "output", counters,
 		"finished", finished_classes(&station->finished));
+}
+
+json_t *service_status(const struct station *station)
+{
+	struct remote self = { .store = station->store,
+			       .report = make_report(station),
+			       .has_daemon = true };
+	json_t *status = status_read(&self);
+
+	json_decref(self.report);
+	return status;
 }
 
 static void send_report(const struct station *station, int connection)

@@ -15,6 +15,7 @@ struct station_setup {
 	json_t *orders;	    /* see live/orders.h */
 	int model_fd;	    /* a model file in memory */
 	struct sink *sinks;
+	struct metrics *metrics; /* optional; the daemon takes it as it takes the sinks */
 };
 
 /* A model and its orders. */
