@@ -1,8 +1,28 @@
-# The built-in models, described in models/README.md.
+# The built-in models, described in models/README.md. DATA names the folder of public captures.
+#   make models DATA=folder             records the lab, which needs root, and trains the models
+#   make models-held-out DATA=folder    prints the figures of their cards
+
+LAB ?= $(BUILD)/lab
+LAB_RUNS := 12
+SEED ?= 1
+PACKET_LISTER := $(BUILD)/tools/models/packets
+MODEL_OPTIONS = --build $(BUILD) --data '$(DATA)' --lab '$(LAB)' --seed $(SEED)
+
+.PHONY: models models-held-out model-inputs
 
 $(BUILD)/user/classify/builtin.o: models/default.json models/kernel.json
 
-PACKET_LISTER := $(BUILD)/tools/models/packets
+models: model-inputs
+	$(PYTHON) tools/models/build_models.py $(MODEL_OPTIONS) models
+	$(MAKE)
+
+models-held-out: model-inputs
+	@$(PYTHON) tools/models/held_out.py $(MODEL_OPTIONS)
+
+# The lab records only the runs that LAB lacks.
+model-inputs: $(BUILD)/flowbpf $(PACKET_LISTER)
+	$(if $(DATA),,$(error give DATA=, the folder that holds protocols/ and mobile/))
+	@tools/lab/lab.sh --runs $(LAB_RUNS) '$(LAB)'
 
 $(PACKET_LISTER): %: %.o $(LIB)
 	@$(LINK)

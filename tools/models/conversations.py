@@ -11,6 +11,7 @@ TCP, UDP = 6, 17
 SYN, ACK = 0x02, 0x10
 TIMEOUT_US = 60_000_000  # the meter's default
 ETHERNET_MSS = 1448
+SYN_OPTIONS = 8
 MAX_SEGMENTS = 300  # enough to start from the middle
 LINKTYPE_RAW = 101
 
@@ -22,6 +23,8 @@ class Conversation:
     protocol: int
     handshake: bool
     sizes: tuple[int, ...]  # negative from the side that did not send the first packet
+    header: int  # bytes of IP and TCP or UDP header in each packet
+    answered: bool = True  # the other side was seen, if only acknowledging
 
 
 @dataclass
@@ -31,6 +34,8 @@ class Tracker:
     opener: tuple[str, str]
     handshake: bool
     last_us: int
+    header: int = 0
+    senders: set[tuple[str, str]] = field(default_factory=set)
     mss: int = ETHERNET_MSS
     seen: set[tuple[int, int]] = field(default_factory=set)
     sizes: list[int] = field(default_factory=list)
@@ -67,7 +72,7 @@ def read_capture(lister: Path, capture: Path) -> Iterator[Conversation]:
     for line in listing.splitlines():
         words = line.split()
         sender, receiver = (words[0], words[1]), (words[2], words[3])
-        protocol, time_us, length, seq, flags, mss = map(int, words[4:])
+        protocol, time_us, ip_length, length, seq, flags, mss = map(int, words[4:])
         key = frozenset({protocol, sender, receiver})
         if key not in labels:
             continue
@@ -78,32 +83,43 @@ def read_capture(lister: Path, capture: Path) -> Iterator[Conversation]:
             flows.append((labels[key], protocol, flow))
         flow.last_us = time_us
         flow.mss = min(flow.mss, max(mss, 536)) if mss else flow.mss
+        flow.senders.add(sender)
         if length:
+            flow.header = flow.header or ip_length - length
             flow.add(sender, protocol, length, seq)
     for label, protocol, flow in flows:
         if flow.sizes:
-            yield Conversation(capture.name, label, protocol, flow.handshake, tuple(flow.sizes))
+            yield Conversation(capture.name, label, protocol, flow.handshake, tuple(flow.sizes),
+                               flow.header, len(flow.senders) == 2)
 
 
-def headers(conversation: Conversation, client: int) -> Iterator[tuple[bytes, int]]:
-    """Each packet's IPv4 and transport headers, and its length."""
-    tcp = conversation.protocol == TCP
-    steps = [(size > 0, abs(size), ACK) for size in conversation.sizes]
-    if conversation.handshake:
-        steps[:0] = [(True, 0, SYN), (False, 0, SYN | ACK)]
-    elif not steps[0][0]:
-        steps[:0] = [(True, 0, ACK)]  # the first packet sets the direction
+def packets(flow: Conversation) -> list[tuple[bool, int, int]]:
+    """Whether each packet goes forward, its payload, and its TCP flags."""
+    steps = [(size > 0, abs(size), ACK) for size in flow.sizes]
+    if flow.protocol == UDP:
+        return steps
+    # Without a handshake, the first packet sets the direction.
+    opening = [(True, 0, SYN), (False, 0, SYN | ACK)] if flow.handshake else [(True, 0, ACK)]
+    if not flow.answered:
+        return [step for step in opening if step[0] == steps[0][0]] + steps
+    return opening + steps + [(False, 0, ACK)]
+
+
+def headers(flow: Conversation, client: int) -> Iterator[tuple[bytes, int]]:
+    """Each packet's headers and length. IPv4 options stand in for any longer header."""
     next_seq = {True: 0, False: 0}
-    for forward, length, flags in steps:
-        ends = (client, 1) if forward else (1, client)
-        if tcp:
+    for forward, length, flags in packets(flow):
+        if flow.protocol == TCP:
             transport = struct.pack("!HHIIBBHI", 1, 1, next_seq[forward], 0, 0x50, flags, 1, 0)
             next_seq[forward] += length + bool(flags & SYN)
         else:
             transport = struct.pack("!HHHH", 1, 1, 8 + length, 0)
-        total = 20 + len(transport) + length
-        yield struct.pack("!BBHIBBHII", 0x45, 0, total, 0, 64, conversation.protocol, 0,
-                          *ends) + transport, total
+        header = flow.header + SYN_OPTIONS * bool(flags & SYN)
+        words = max(5, min(15, (header - len(transport)) // 4))
+        total = 4 * words + len(transport) + length
+        ip = struct.pack("!BBHIBBHII", 0x40 + words, 0, total, 0, 64, flow.protocol, 0,
+                         *((client, 1) if forward else (1, client)))
+        yield ip.ljust(4 * words, b"\0") + transport, total
 
 
 def write_capture(path: Path, conversations: Iterable[Conversation]) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from conversations import UDP, Conversation, read_capture, write_capture
-from variants import variant
+from variants import invented, variant
 
 UNKNOWN = "unknown"
 # Each class, and the labels of nDPI and of the lab that it takes in.
@@ -26,11 +26,12 @@ CLASSES = {
 }
 CLASS_OF = {label: name for name, labels in CLASSES.items() for label in labels.split()}
 # These name a service that runs over one of the classes, so neither answer would be wrong.
-AMBIGUOUS = {"applepush", "google", "json-rpc", "kakaotalk_voice", "linecall", "soap", "ultrasurf",
-             "websocket"}
+AMBIGUOUS = {"applepush", "avastsecuredns", "google", "json-rpc", "kakaotalk_voice", "linecall",
+             "soap", "ultrasurf", "websocket"}
 # Training flows a class. Where classes look alike, as in mid-stream, these act as the prior.
-QUOTA = {"tls": 14000, "http": 7000, "dns": 5000, "quic": 4000, "rtc": 4000, "ssh": 1500,
-         "ntp": 500, "mail": 1500, "bittorrent": 1500, "vpn": 2000, UNKNOWN: 9000}
+QUOTA = {"tls": 42000, "http": 15000, "dns": 18000, "quic": 9000, "rtc": 9000, "ssh": 3000,
+         "ntp": 900, "mail": 2400, "bittorrent": 2400, "vpn": 2400, UNKNOWN: 15000}
+INVENTED = 6000  # more unknown flows, so that no class claims the sizes that nothing was seen at
 
 
 def class_of(flow: Conversation) -> str:
@@ -67,7 +68,7 @@ def training_sample(public: list[Conversation], lab: list[Conversation],
                     seed: int) -> list[Conversation]:
     """Variants of the flows, labelled with their classes."""
     rng = random.Random(seed)
-    sample = []
+    sample = [invented(rng) for _ in range(INVENTED)]
     for name, quota in QUOTA.items():
         real, recorded = ([flow for flow in flows if class_of(flow) == name]
                           for flows in (public, lab))
@@ -75,7 +76,7 @@ def training_sample(public: list[Conversation], lab: list[Conversation],
         lab_share = max(0.15, min(0.8, 1 - len(real) / 250)) if real else 1
         for flows, share in ((real, 1 - lab_share), (recorded, lab_share)):
             if flows:
-                sample += [replace(variant(flow, rng), label=name)
+                sample += [variant(replace(flow, label=name), rng)
                            for flow in draw(flows, round(share * quota), rng)]
     return sample
 

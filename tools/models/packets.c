@@ -17,8 +17,9 @@ static void print_packet(const struct packet *packet, uint64_t time_us)
 		*spell_address(address, key->address[end].bytes, key->ip_version) = '\0';
 		printf("%s %u ", address, key->port[end]);
 	}
-	printf("%u %" PRIu64 " %u %u %u %u\n", key->protocol, time_us, packet->payload_len,
-	       packet->seq, packet->tcp_flags & (TCP_SYN | TCP_ACK), packet->mss);
+	printf("%u %" PRIu64 " %u %u %u %u %u\n", key->protocol, time_us, packet->ip_len,
+	       packet->payload_len, packet->seq, packet->tcp_flags & (TCP_SYN | TCP_ACK),
+	       packet->mss);
 }
 
 static void list_frame(const struct capture_frame *frame)

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from conversations import TCP, Conversation
+from conversations import TCP, UDP, Conversation
 
 Change = Callable[[Conversation, random.Random], Conversation]
 
@@ -12,11 +12,15 @@ Change = Callable[[Conversation, random.Random], Conversation]
 SEGMENT_SIZES = [1460, 1460, 1448, 1448, 1448, 1440, 1440, 1428, 1420, 1418, 1412, 1400, 1388,
                  1380, 1368, 1360, 1348, 1300, 1268, 1240, 1220, 1208]
 QUIC_DATAGRAMS = [1200, 1200, 1220, 1230, 1232, 1250, 1250, 1252, 1280, 1330, 1350, 1357, 1378]
+# Mostly IPv4, sometimes IPv6, and TCP with and without timestamps.
+HEADERS = {TCP: [40, 40, 40, 52, 52, 52, 60, 72], UDP: [28, 28, 48]}
 FULL = 1200  # a segment or datagram of this size may be as large as the path allows
 # What X25519MLKEM768 adds to each hello.
 CLIENT_KEY_SHARE, SERVER_KEY_SHARE = 1222, 1088
 # Their sizes are fixed by the protocol, or padded to whole words.
 RIGID = {"ntp", "rtc", "vpn", "ssh", "bittorrent"}
+# The share of variants that start in mid-stream, for protocols whose flows tend to last.
+LONG_LIVED = {"tls": 0.4, "quic": 0.4, "vpn": 0.5, "rtc": 0.3, "ssh": 0.3}
 
 
 def scaled(size: int, factor: float, step: int = 1) -> int:
@@ -43,27 +47,38 @@ def segments(writes: list[int], mss: int) -> Iterator[int]:
         yield from [sign * mss] * whole + [sign * rest] * bool(rest)
 
 
-def add_key_shares(writes: list[int], rng: random.Random) -> None:
-    """Turns a classical TLS hello into a post-quantum one. Not every server takes it up."""
-    writes[0] += CLIENT_KEY_SHARE + rng.randrange(300)
-    if len(writes) > 1 and writes[1] < 0 and rng.random() < 0.6:
-        writes[1] -= SERVER_KEY_SHARE
+def jitter(size: int, spread: float, rng: random.Random, step: int = 1) -> int:
+    return scaled(size, rng.lognormvariate(0, spread), step)
+
+
+def vary_tls(writes: list[int], handshake: bool, rng: random.Random) -> list[int]:
+    """Hellos, certificates and data vary. The records that end a handshake have fixed sizes."""
+    varied, turns = [], 0
+    for previous, size in zip((0, *writes), writes):
+        turn = previous * size < 0
+        turns += turn
+        fixed = abs(size) <= 130 or (handshake and turns == 2 and turn and size < 360)
+        varied.append(size if fixed or rng.random() < 0.3 else jitter(size, 0.2, rng))
+    if handshake and 0 < varied[0] < 900 and rng.random() < 0.2:
+        varied[0] = rng.randint(50, 700)  # from a bare SSL hello to one with a ticket and padding
+    if handshake and 200 < varied[0] < 900 and rng.random() < 0.25:
+        varied[0] += CLIENT_KEY_SHARE + rng.randrange(300)
+        if len(varied) > 1 and varied[1] < 0 and rng.random() < 0.6:  # not every server takes it up
+            varied[1] -= SERVER_KEY_SHARE
+    return varied
 
 
 def vary_tcp(flow: Conversation, rng: random.Random) -> Conversation:
     writes = messages(flow.sizes)
-    if flow.label not in RIGID:
-        spread = 0.3 if flow.label == "http" else 0.1
-        # The short records that end a TLS handshake have fixed sizes.
-        fixed = 130 if flow.label == "tls" else 8
-        writes = [scaled(size, rng.lognormvariate(0, spread))
-                  if abs(size) > fixed and rng.random() < 0.7 else size for size in writes]
-    elif flow.label == "ssh":
-        writes = [scaled(size, rng.lognormvariate(0, 0.2), 8 if abs(size) > 60 else 1)
+    if flow.label == "tls":
+        writes = vary_tls(writes, flow.handshake, rng)
+    elif flow.label == "ssh":  # two banners, then packets padded to eight bytes
+        writes = [jitter(size, 0.2, rng, 8 if abs(size) > 100 else 1)
                   if abs(size) > 100 or place < 2 else size for place, size in enumerate(writes)]
-    if flow.label == "tls" and flow.handshake and 200 < writes[0] < 900 and rng.random() < 0.25:
-        add_key_shares(writes, rng)
-    return replace(flow, sizes=tuple(segments(writes, rng.choice(SEGMENT_SIZES))))
+    elif flow.label not in RIGID:
+        writes = [jitter(size, 0.25, rng) if abs(size) > 8 else size for size in writes]
+    mss = min(rng.choice(SEGMENT_SIZES), 1500 - flow.header)
+    return replace(flow, sizes=tuple(segments(writes, mss)))
 
 
 def vary_quic(flow: Conversation, rng: random.Random) -> Conversation:
@@ -72,34 +87,56 @@ def vary_quic(flow: Conversation, rng: random.Random) -> Conversation:
                     else rng.lognormvariate(0, 0.1)) for size in flow.sizes]
     if sizes[0] >= FULL and rng.random() < 0.3:
         sizes.insert(0, sizes[0])  # a post-quantum hello takes two datagrams
+    elif sizes[0] >= FULL and rng.random() < 0.1:
+        # A Retry or a list of versions, after which the client may start again.
+        sizes = [sizes[0], -rng.randint(30, 150), *rng.choice([sizes, []])]
+    return replace(flow, sizes=tuple(sizes))
+
+
+def vary_dns(flow: Conversation, rng: random.Random) -> Conversation:
+    """An answer repeats its question, and adds no records, a few addresses, or aliases too."""
+    longer = max(round(rng.triangular(-15, 40, -10)), 20 - min(map(abs, flow.sizes)))
+    sizes = [size + (longer if size > 0 else -longer) for size in flow.sizes]
+    if len(sizes) == 2 and sizes[1] < 0 and rng.random() < 0.5:
+        records = rng.choice([0, 16 * rng.randint(1, 8), 28 * rng.randint(1, 4),
+                              rng.randint(30, 150), round(rng.lognormvariate(5, 0.9))])
+        sizes[1] = -sizes[0] - records
+        if rng.random() < 0.12:  # over TCP, where some resolvers write the length apart
+            sizes = (rng.choice([[2, sizes[0]], [sizes[0] + 2]])
+                     + rng.choice([[sizes[1] - 2], [-2, sizes[1]], [-1, sizes[1] - 1]]))
+            return replace(flow, protocol=TCP, handshake=True, sizes=tuple(sizes),
+                           header=rng.choice(HEADERS[TCP]))
     return replace(flow, sizes=tuple(sizes))
 
 
 def vary_udp(flow: Conversation, rng: random.Random) -> Conversation:
-    """Equal datagrams stay equal, and a DNS answer grows with its question."""
-    if flow.label == "dns":
-        longer = max(rng.randint(-8, 16), 20 - min(map(abs, flow.sizes)))
-        return replace(flow, sizes=tuple(size + (longer if size > 0 else -longer)
-                                         for size in flow.sizes))
+    """Equal datagrams stay equal, and STUN's stay whole words."""
     if flow.label in RIGID - {"rtc"}:
         return flow
     step = 4 if flow.label == "rtc" else 1
-    factors = {length: rng.lognormvariate(0, 0.1) for length in sorted(set(map(abs, flow.sizes)))}
+    factors = {length: rng.lognormvariate(0, 0.2) for length in sorted(set(map(abs, flow.sizes)))}
     return replace(flow, sizes=tuple(scaled(size, factors[abs(size)], step) for size in flow.sizes))
 
 
 def elsewhere(flow: Conversation, rng: random.Random) -> Conversation:
     """With other names, cookies and certificates, on a path with another MTU."""
+    flow = replace(flow, header=rng.choice(HEADERS[flow.protocol]))
     if flow.protocol == TCP:
         return vary_tcp(flow, rng)
-    return vary_quic(flow, rng) if flow.label == "quic" else vary_udp(flow, rng)
+    return {"quic": vary_quic, "dns": vary_dns}.get(flow.label, vary_udp)(flow, rng)
 
 
 def joined_late(flow: Conversation, rng: random.Random) -> Conversation:
     """As seen by a meter that started during the flow. Either side may seem to have opened it."""
-    if len(flow.sizes) < 12:
+    if len(flow.sizes) < 10:
         return flow
-    rest = flow.sizes[rng.randrange(6, len(flow.sizes) - 2):]
+    starts = range(6, len(flow.sizes) - 2)
+    # Most connections are idle at any moment, and wake with a request.
+    requests = [start for start in starts if flow.sizes[start - 1] < 0 < flow.sizes[start]]
+    rest = flow.sizes[rng.choice(requests if requests and rng.random() < 0.5 else starts):]
+    if flow.label == "tls" and rng.random() < 0.3:
+        # An idle connection shows only its last records, or the one byte of a TCP keep-alive.
+        rest = rng.choice([(1,), (1, *flow.sizes[-2:]), *(flow.sizes[-n:] for n in range(1, 6))])
     forward = rest[0] if flow.protocol != TCP or rng.random() < 0.7 else -rest[0]
     return replace(flow, handshake=False, sizes=rest if forward > 0 else tuple(-n for n in rest))
 
@@ -112,7 +149,7 @@ def one_sided(flow: Conversation, rng: random.Random) -> Conversation:
     """As seen on an asymmetric route. A SYN-ACK alone still tells which side is the server."""
     forward = rng.choice(flow.sizes[:8]) > 0
     sizes = [size for size in flow.sizes if (size > 0) == forward]
-    return replace(flow, sizes=tuple(sizes if flow.handshake else map(abs, sizes)))
+    return replace(flow, answered=False, sizes=tuple(sizes if flow.handshake else map(abs, sizes)))
 
 
 def cut_short(flow: Conversation, rng: random.Random) -> Conversation:
@@ -120,18 +157,25 @@ def cut_short(flow: Conversation, rng: random.Random) -> Conversation:
     return replace(flow, sizes=flow.sizes[:rng.randint(2, 10)])
 
 
-# Each change, with the share of variants that get it.
-CHANGES: list[tuple[Change, float]] = [
-    (elsewhere, 0.75),
-    (joined_late, 0.25),
-    (handshake_missed, 0.05),
-    (one_sided, 0.08),
-    (cut_short, 0.12),
-]
-
-
 def variant(flow: Conversation, rng: random.Random) -> Conversation:
-    for change, share in CHANGES:
+    changes: list[tuple[Change, float]] = [
+        (elsewhere, 0.7), (joined_late, LONG_LIVED.get(flow.label, 0.1)),
+        # A request on a kept-alive HTTP connection looks like the first. TLS says hello only once.
+        (handshake_missed, 0.02 if flow.label == "tls" else 0.12),
+        (one_sided, 0.06), (cut_short, 0.02)]
+    for change, share in changes:
         if rng.random() < share:
             flow = change(flow, rng)
     return flow
+
+
+def invented(rng: random.Random) -> Conversation:
+    """The start of a protocol that nobody has written: messages of any size, in any order."""
+    tcp, largest = rng.random() < 0.6, rng.choice([100, 400, 1400, 1400])
+    sign, sizes = -1 if tcp and rng.random() < 0.2 else 1, []
+    for _ in range(2 + int(14 * rng.random() ** 2)):
+        sizes.append(sign * int(4 * (largest / 4) ** rng.random() ** 0.7))
+        sign = -sign if rng.random() < 0.65 else sign
+    protocol = TCP if tcp else UDP
+    return Conversation(f"invented-{rng.randrange(10)}", "unknown", protocol, tcp, tuple(sizes),
+                        rng.choice(HEADERS[protocol]))

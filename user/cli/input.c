@@ -63,9 +63,9 @@ const struct option_row input_label_options[] = {
 };
 
 const struct option_row input_feature_options[] = {
-	{ "features", "paper|early|all|NAME,...",
-	  "the features to use (default: " INPUT_DEFAULT_FEATURES
-	  " from captures,\nand every feature column of a table)",
+	{ "features", "SET|NAME,...",
+	  "paper, early, portable, all, or names (default: " INPUT_DEFAULT_FEATURES
+	  "\nfrom captures, and every feature column of a table)",
 	  option_text, &given.features },
 	{ NULL },
 };

@@ -87,9 +87,10 @@ void code_note(struct code *code, const char *format, ...)
 static int print_instruction(const struct bpf_insn *insn, size_t at, FILE *out)
 {
 	static const char *const assignment[16] = {
-		[BPF_ADD >> 4] = "+=", [BPF_SUB >> 4] = "-=",  [BPF_DIV >> 4] = "/=",
-		[BPF_AND >> 4] = "&=", [BPF_LSH >> 4] = "<<=", [BPF_XOR >> 4] = "^=",
-		[BPF_MOV >> 4] = "=",
+		[BPF_MUL >> 4] = "*=",	  [BPF_OR >> 4] = "|=",	 [BPF_RSH >> 4] = ">>=",
+		[BPF_ARSH >> 4] = "s>>=", [BPF_ADD >> 4] = "+=", [BPF_SUB >> 4] = "-=",
+		[BPF_DIV >> 4] = "/=",	  [BPF_AND >> 4] = "&=", [BPF_LSH >> 4] = "<<=",
+		[BPF_XOR >> 4] = "^=",	  [BPF_MOV >> 4] = "=",
 	};
 	static const char *const relation[16] = {
 		[BPF_JEQ >> 4] = "==",	[BPF_JNE >> 4] = "!=",	 [BPF_JGE >> 4] = ">=",

@@ -23,6 +23,9 @@ bool operand_field(const struct feature *feature, struct operand *field)
 		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(burst) + 4 * feature->index, 4,
 					   true };
 		return true;
+	case FEATURE_SEGMENTS:
+		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(segments), 1 };
+		return true;
 	case FEATURE_PACKETS:
 		*field = SIDE_FIELD(feature, packets);
 		return true;
@@ -97,6 +100,67 @@ static void derive_handshake(struct code *code)
 	code_land(code, jump);
 }
 
+/* Fills r3 with the sign bit of a register. Masks spare the verifier a branch for each size. */
+static void spread_sign(struct code *code, uint8_t of)
+{
+	code_with_register(code, BPF_MOV, BPF_REG_3, of);
+	code_with_constant(code, BPF_ARSH, BPF_REG_3, 63);
+}
+
+/* Widens a register's low 32 bits: with BPF_ARSH as a signed number, with BPF_RSH as unsigned. */
+static void widen(struct code *code, uint8_t value, uint8_t shift)
+{
+	code_with_constant(code, BPF_LSH, value, 32);
+	code_with_constant(code, shift, value, 32);
+}
+
+/* Loads a size or a burst without its direction. */
+static void load_magnitude(struct code *code, uint8_t to, size_t offset)
+{
+	code_load(code, to, OPERAND_FLOW, offset, 4);
+	widen(code, to, BPF_ARSH);
+	spread_sign(code, to);
+	code_with_register(code, BPF_XOR, to, BPF_REG_3);
+	code_with_register(code, BPF_SUB, to, BPF_REG_3);
+}
+
+/* As in meter/feature.c, each size counts less one, so that an absent one is the largest. */
+static void derive_min_size(struct code *code)
+{
+	code_set_wide(code, BPF_REG_0, UINT32_MAX);
+	for (size_t i = 0; i < FLOW_SIZES; i++) {
+		load_magnitude(code, BPF_REG_1, FLOW_AT(size) + 4 * i);
+		code_with_constant(code, BPF_SUB, BPF_REG_1, 1);
+		widen(code, BPF_REG_1, BPF_RSH);
+		code_with_register(code, BPF_SUB, BPF_REG_1, BPF_REG_0);
+		spread_sign(code, BPF_REG_1);
+		code_with_register(code, BPF_AND, BPF_REG_1, BPF_REG_3);
+		code_with_register(code, BPF_ADD, BPF_REG_0, BPF_REG_1);
+	}
+	code_with_constant(code, BPF_ADD, BPF_REG_0, 1);
+	widen(code, BPF_REG_0, BPF_RSH);
+}
+
+static void derive_alignment(struct code *code)
+{
+	code_with_constant(code, BPF_MOV, BPF_REG_1, FEATURE_MAX_ALIGNMENT);
+	for (size_t i = 0; i < FLOW_SIZES; i++) {
+		code_load(code, BPF_REG_2, OPERAND_FLOW, FLOW_AT(size) + 4 * i, 4);
+		code_with_register(code, BPF_OR, BPF_REG_1, BPF_REG_2);
+	}
+	code_with_constant(code, BPF_MOV, BPF_REG_0, 0);
+	code_with_register(code, BPF_SUB, BPF_REG_0, BPF_REG_1);
+	code_with_register(code, BPF_AND, BPF_REG_0, BPF_REG_1);
+}
+
+static void derive_reply(struct code *code)
+{
+	load_magnitude(code, BPF_REG_0, FLOW_AT(burst[1]));
+	code_with_constant(code, BPF_MUL, BPF_REG_0, 100);
+	load_magnitude(code, BPF_REG_1, FLOW_AT(burst[0]));
+	code_with_register(code, BPF_DIV, BPF_REG_0, BPF_REG_1);
+}
+
 /* Puts the count of samples in r1 and their sum in r2. For gaps, r4 indexes the side's words. */
 static void load_samples(struct code *code, int direction, bool gaps)
 {
@@ -126,6 +190,15 @@ void operand_derive(struct code *code, const struct feature *feature)
 		break;
 	case FEATURE_HANDSHAKE:
 		derive_handshake(code);
+		break;
+	case FEATURE_MIN_SIZE:
+		derive_min_size(code);
+		break;
+	case FEATURE_ALIGNMENT:
+		derive_alignment(code);
+		break;
+	case FEATURE_REPLY:
+		derive_reply(code);
 		break;
 	case FEATURE_LEN_STD:
 		load_samples(code, feature->index, false);

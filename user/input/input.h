@@ -10,7 +10,7 @@
 #include "output/sheet.h"
 
 /* The features of captures, and of the labelled export, when the user names none. */
-#define INPUT_DEFAULT_FEATURES "all"
+#define INPUT_DEFAULT_FEATURES "portable"
 
 /* What the user named. It owns nothing, so a copy with other files is a second INPUT. */
 struct input {

@@ -2,44 +2,50 @@
 
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "base/mem.h"
 #include "statistic.h"
 
-#define PAPER(name, netmate, kind, index)                 \
-	{                                                 \
-		name, netmate, kind, index, FEATURE_PAPER \
+#define EARLY (FEATURE_EARLY | FEATURE_PORTABLE)
+#define STATISTIC(name, of, kind, direction, sets)                            \
+	{                                                                     \
+		name of, name "_" of, kind, direction, FEATURE_PAPER | (sets) \
 	}
-#define STATISTICS(of, kind, direction)                                         \
-	PAPER("min" of, "min_" of, FEATURE_##kind##_MIN, direction),            \
-		PAPER("mean" of, "mean_" of, FEATURE_##kind##_MEAN, direction), \
-		PAPER("max" of, "max_" of, FEATURE_##kind##_MAX, direction),    \
-		PAPER("std" of, "std_" of, FEATURE_##kind##_STD, direction)
+#define STATISTICS(of, kind, direction, sets_of_max)                                \
+	STATISTIC("min", of, FEATURE_##kind##_MIN, direction, 0),                   \
+		STATISTIC("mean", of, FEATURE_##kind##_MEAN, direction, 0),         \
+		STATISTIC("max", of, FEATURE_##kind##_MAX, direction, sets_of_max), \
+		STATISTIC("std", of, FEATURE_##kind##_STD, direction, 0)
 
 const struct feature features[] = {
-	{ "protocol", "proto", FEATURE_PROTOCOL, 0, FEATURE_PAPER | FEATURE_EARLY },
+	{ "protocol", "proto", FEATURE_PROTOCOL, 0, FEATURE_PAPER | EARLY },
 	{ "duration", NULL, FEATURE_DURATION, 0, FEATURE_PAPER },
 	{ "fpackets", "total_fpackets", FEATURE_PACKETS, 0, FEATURE_PAPER },
 	{ "fbytes", "total_fvolume", FEATURE_BYTES, 0, FEATURE_PAPER },
 	{ "bpackets", "total_bpackets", FEATURE_PACKETS, 1, FEATURE_PAPER },
 	{ "bbytes", "total_bvolume", FEATURE_BYTES, 1, FEATURE_PAPER },
-	STATISTICS("fpktl", LEN, 0),
-	STATISTICS("bpktl", LEN, 1),
-	STATISTICS("fiat", GAP, 0),
-	STATISTICS("biat", GAP, 1),
-	{ "size1", NULL, FEATURE_SIZE, 0, FEATURE_EARLY },
-	{ "size2", NULL, FEATURE_SIZE, 1, FEATURE_EARLY },
-	{ "size3", NULL, FEATURE_SIZE, 2, FEATURE_EARLY },
-	{ "size4", NULL, FEATURE_SIZE, 3, FEATURE_EARLY },
-	{ "size5", NULL, FEATURE_SIZE, 4, FEATURE_EARLY },
-	{ "size6", NULL, FEATURE_SIZE, 5, FEATURE_EARLY },
-	{ "size7", NULL, FEATURE_SIZE, 6, FEATURE_EARLY },
-	{ "size8", NULL, FEATURE_SIZE, 7, FEATURE_EARLY },
-	{ "burst1", NULL, FEATURE_BURST, 0, FEATURE_EARLY },
-	{ "burst2", NULL, FEATURE_BURST, 1, FEATURE_EARLY },
-	{ "burst3", NULL, FEATURE_BURST, 2, FEATURE_EARLY },
-	{ "burst4", NULL, FEATURE_BURST, 3, FEATURE_EARLY },
-	{ "handshake", NULL, FEATURE_HANDSHAKE, 0, 0 },
+	STATISTICS("fpktl", LEN, 0, FEATURE_PORTABLE),
+	STATISTICS("bpktl", LEN, 1, FEATURE_PORTABLE),
+	STATISTICS("fiat", GAP, 0, 0),
+	STATISTICS("biat", GAP, 1, 0),
+	{ "size1", NULL, FEATURE_SIZE, 0, EARLY },
+	{ "size2", NULL, FEATURE_SIZE, 1, EARLY },
+	{ "size3", NULL, FEATURE_SIZE, 2, EARLY },
+	{ "size4", NULL, FEATURE_SIZE, 3, EARLY },
+	{ "size5", NULL, FEATURE_SIZE, 4, EARLY },
+	{ "size6", NULL, FEATURE_SIZE, 5, EARLY },
+	{ "size7", NULL, FEATURE_SIZE, 6, EARLY },
+	{ "size8", NULL, FEATURE_SIZE, 7, EARLY },
+	{ "burst1", NULL, FEATURE_BURST, 0, EARLY },
+	{ "burst2", NULL, FEATURE_BURST, 1, EARLY },
+	{ "burst3", NULL, FEATURE_BURST, 2, EARLY },
+	{ "burst4", NULL, FEATURE_BURST, 3, EARLY },
+	{ "handshake", NULL, FEATURE_HANDSHAKE, 0, FEATURE_PORTABLE },
+	{ "segments", NULL, FEATURE_SEGMENTS, 0, FEATURE_PORTABLE },
+	{ "minsize", NULL, FEATURE_MIN_SIZE, 0, FEATURE_PORTABLE },
+	{ "alignment", NULL, FEATURE_ALIGNMENT, 0, FEATURE_PORTABLE },
+	{ "reply", NULL, FEATURE_REPLY, 0, FEATURE_PORTABLE },
 };
 
 const size_t feature_count = ARRAY_SIZE(features);
@@ -49,8 +55,9 @@ static const struct {
 	uint8_t sets;
 } set_names[] = {
 	{ "paper", FEATURE_PAPER },
-	{ "early", FEATURE_EARLY },
-	{ "all", FEATURE_PAPER | FEATURE_EARLY },
+	{ "early", EARLY },
+	{ "portable", FEATURE_PORTABLE },
+	{ "all", FEATURE_PAPER | FEATURE_PORTABLE },
 };
 
 const struct feature *feature_find(const char *name)
@@ -86,6 +93,25 @@ int feature_expand(const char *list, struct names *names)
 		expand_word(word + strspn(word, " "), names);
 	free(words);
 	return names->count ? 0 : err_misuse("'%s' names no feature", list);
+}
+
+/* An absent size is 0, which less one is the largest unsigned number. */
+static uint32_t min_size(const struct flow *flow)
+{
+	uint32_t least = UINT32_MAX;
+
+	for (int i = 0; i < FLOW_SIZES; i++)
+		least = MIN(least, (uint32_t)llabs(flow->size[i]) - 1);
+	return least + 1;
+}
+
+static uint32_t alignment(const struct flow *flow)
+{
+	uint32_t bits = FEATURE_MAX_ALIGNMENT;
+
+	for (int i = 0; i < FLOW_SIZES; i++)
+		bits |= flow->size[i];
+	return bits & -bits;
 }
 
 int64_t feature_value(const struct feature *feature, const struct flow *flow)
@@ -128,6 +154,14 @@ int64_t feature_value(const struct feature *feature, const struct flow *flow)
 		return flow->burst[feature->index];
 	case FEATURE_HANDSHAKE:
 		return flow_has_handshake(flow);
+	case FEATURE_SEGMENTS:
+		return flow->segments;
+	case FEATURE_MIN_SIZE:
+		return min_size(flow);
+	case FEATURE_ALIGNMENT:
+		return alignment(flow);
+	case FEATURE_REPLY:
+		return flow->burst[0] ? 100 * llabs(flow->burst[1]) / llabs(flow->burst[0]) : 0;
 	}
 	return 0;
 }

@@ -24,12 +24,20 @@ enum feature_kind {
 	FEATURE_SIZE,
 	FEATURE_BURST,
 	FEATURE_HANDSHAKE,
+	FEATURE_SEGMENTS,  /* with new payload, up to FLOW_EARLY_SEGMENTS */
+	FEATURE_MIN_SIZE,  /* the smallest of size1 to size8, whichever its direction */
+	FEATURE_ALIGNMENT, /* the largest power of two that divides them all: padding shows here */
+	FEATURE_REPLY,	   /* burst2 as a percentage of burst1 */
 };
 
 enum feature_set {
 	FEATURE_PAPER = 1,
 	FEATURE_EARLY = 2,
+	FEATURE_PORTABLE = 4, /* what describes the application and not the path: docs/models.md */
 };
+
+/* The block of a cipher. A larger power of two divides a flow's sizes only by chance. */
+#define FEATURE_MAX_ALIGNMENT 16
 
 struct feature {
 	const char *name;
@@ -46,8 +54,8 @@ extern const size_t feature_count;
 const struct feature *feature_find(const char *name);
 
 /*
- * Adds the names in "paper", "early", "all" or a comma-separated list of sets and names. A name
- * that is no flow feature is added as it is, since it may be a table's column.
+ * Adds the names in a comma-separated list of features and sets: paper, early, portable and all. A
+ * name that is no flow feature is added as it is, since it may be a table's column.
  */
 int feature_expand(const char *list, struct names *names);
 
