@@ -9,13 +9,7 @@ import time
 from pathlib import Path
 
 import frames
-
-
-def wait_until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
+from network import wait_for
 
 
 def free_port(kind=socket.SOCK_DGRAM):
@@ -42,12 +36,12 @@ class Nfcapd:
         self.process = subprocess.Popen(
             [*self.prefix, "nfcapd", "-w", self.folder, "-b", "127.0.0.1", "-p", str(self.port)],
             stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        wait_until(lambda: self.queued_bytes() is not None)
+        wait_for(lambda: self.queued_bytes() is not None)
         return self
 
     def __exit__(self, *failure):
         try:
-            wait_until(lambda: not self.queued_bytes())
+            wait_for(lambda: not self.queued_bytes())
             time.sleep(0.1)
         finally:
             self.process.terminate()

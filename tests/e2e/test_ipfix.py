@@ -7,8 +7,9 @@ from collections import Counter
 
 import pytest
 
-from collectors import Nfcapd, Recorder, free_port, wait_until
+from collectors import Nfcapd, Recorder, free_port
 from frames import SECOND, START, flows, pcap, pcap_records, saved, tcp, timed, udp, RST
+from network import wait_for
 from program import FIXTURES, FLOWBPF, csv_rows, flowbpf
 
 LAB = FIXTURES / "lab.pcap"
@@ -98,7 +99,7 @@ def test_a_restarted_collector_gets_the_templates_and_what_it_missed(tmp_path, o
                                  stderr=subprocess.PIPE)
         meter.stdin.write(pcap([]))
         close_flow(1)
-        wait_until(lambda: len(list(first.messages())) == 2)
+        wait_for(lambda: len(list(first.messages())) == 2)
     close_flow(2)
     assert b"holding records" in meter.stderr.readline()
     with Recorder(over_tcp, first.port) as second:

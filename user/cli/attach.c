@@ -65,7 +65,8 @@ static int serve(const struct option_words *interfaces)
 	daemon_hold_signals();
 	if (metrics_endpoint && !(setup.metrics = metrics_open(metrics_endpoint)))
 		return -1;
-	setup.sinks = live_open_printer();
+	setup.active_us = common.ipfix.collector ? common.ipfix.active_us : 0;
+	setup.sinks = live_open_sinks();
 	if (!setup.sinks) {
 		metrics_close(setup.metrics);
 		return -1;
@@ -107,7 +108,8 @@ const struct command attach_command = {
 		    "  flowbpf attach eth1 eth2 --tap --format json\n",
 	.options =
 		COMMAND_OPTIONS(model_options, policy_options, options, live_output_options,
-				live_feature_options, common_format_options, common_meter_options),
+				live_feature_options, common_format_options, common_meter_options,
+				common_ipfix_options, common_anonymize_options),
 	.min_operands = 1,
 	.max_operands = COMMAND_ANY,
 	.run = run,

@@ -19,7 +19,7 @@ static int run(const struct option_words *operands)
 		return result;
 	}
 	daemon_hold_signals();
-	setup.sinks = live_open_printer();
+	setup.sinks = live_open_sinks();
 	return setup.sinks ? daemon_clear(&setup, interface.name) : -1;
 }
 
@@ -35,8 +35,8 @@ const struct command detach_command = {
 	.usage = "IFACE [OPTION]...",
 	.summary = "Stop metering an interface, and return once every flow is written",
 	.examples = "  flowbpf detach eth0\n",
-	.options =
-		COMMAND_OPTIONS(live_output_options, live_feature_options, common_format_options),
+	.options = COMMAND_OPTIONS(live_output_options, live_feature_options, common_format_options,
+				   common_ipfix_options, common_anonymize_options),
 	.min_operands = 1,
 	.max_operands = 1,
 	.print_more_help = print_more_help,

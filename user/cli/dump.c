@@ -69,7 +69,8 @@ const struct command dump_command = {
 	.examples = "  flowbpf dump eth0\n"
 		    "  flowbpf dump --class quic --host 192.0.2.0/24 --sort start -n 10\n"
 		    "  flowbpf dump eth0 --format csv --features all\n",
-	.options = COMMAND_OPTIONS(options, live_feature_options, common_format_options),
+	.options = COMMAND_OPTIONS(options, live_feature_options, common_format_options,
+				   common_anonymize_options),
 	.max_operands = 1,
 	.run = run,
 };

@@ -41,9 +41,16 @@ const struct rows_layout *live_layout(void)
 	return &layout;
 }
 
-struct sink *live_open_printer(void)
+struct sink *live_open_sinks(void)
 {
 	const struct rows_layout *layout = live_layout();
+	struct sink *log = layout ? sinks_open_log(output, layout) : NULL;
 
-	return layout ? printer_open(output, layout) : NULL;
+	if (!log || !common.ipfix.collector)
+		return log;
+	log->next = sinks_open_ipfix(common.ipfix.collector);
+	if (log->next)
+		return log;
+	log->close(log, true);
+	return NULL;
 }

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "cli/options.h"
-#include "live/printer.h"
+#include "live/sinks.h"
 
 extern const struct option_row live_feature_options[]; /* --features */
 extern const struct option_row live_output_options[];  /* --output */
 
 /* It lasts as long as the process. NULL if a feature is unknown. */
 const struct rows_layout *live_layout(void);
-/* Prints that layout to --output or standard output. */
-struct sink *live_open_printer(void);
+/* The log, in that layout, to --output or standard output; and --ipfix. */
+struct sink *live_open_sinks(void);

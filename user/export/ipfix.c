@@ -114,7 +114,7 @@ struct ipfix *ipfix_open(const char *collector, bool live)
 	ipfix->parcel.data = ipfix->list;
 	free(name);
 	if (!live)
-		outbox_be_patient(ipfix->outbox);
+		outbox_set_patient(ipfix->outbox, true);
 	if (collector_parse(&ipfix->collector, collector) || (!live && greet(ipfix, collector))) {
 		ipfix_close(ipfix);
 		return NULL;
@@ -229,7 +229,7 @@ int ipfix_close(struct ipfix *ipfix)
 
 	if (!ipfix)
 		return 0;
-	outbox_be_patient(ipfix->outbox);
+	outbox_set_patient(ipfix->outbox, true);
 	ipfix_flush(ipfix);
 	result = outbox_close(ipfix->outbox);
 	message_stream_free(ipfix->stream);

@@ -17,7 +17,7 @@ struct ipfix;
 
 /*
  * A `live` export never waits, and its collector may come and go. Any other fails here if the
- * collector is away, and then waits for it as outbox_be_patient() does.
+ * collector is away, and then waits for it as a patient outbox does.
  */
 struct ipfix *ipfix_open(const char *collector, bool live);
 

@@ -32,12 +32,12 @@ static int open_path(struct logfile *log)
 	int fd = log->path ? open(log->path,
 				  O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,
 				  NEW_FILE_MODE)
-			   : fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+			   : STDOUT_FILENO;
 	struct stat status;
 
 	if (fd < 0)
 		return errno;
-	if (log->fd >= 0)
+	if (log->path && log->fd >= 0)
 		close(log->fd);
 	log->fd = fd;
 	log->regular = !fstat(fd, &status) && S_ISREG(status.st_mode);
@@ -170,6 +170,9 @@ static int deliver(void *context, struct outbox_parcel *parcel)
 			log->begun = false;
 		}
 		parcel->size = 0;
+		/* A failure is met again, and counted, with the first rows. */
+		if (!log->begun)
+			begin_file(log);
 		return 0;
 	}
 	/* logrotate's copytruncate empties the file in place. */
@@ -209,16 +212,18 @@ int logfile_write(void *logfile, const char *data, size_t size, size_t rows)
 {
 	struct logfile *log = logfile;
 
-	if (log->abandoned)
-		return err_set("nothing reads standard output any more; use --output FILE");
 	outbox_put(log->outbox, (struct outbox_parcel){ data, size, rows });
 	return 0;
 }
 
+int logfile_check(const struct logfile *log)
+{
+	return log->abandoned ? err_set("nothing reads standard output any more; use --output FILE")
+			      : 0;
+}
+
 void logfile_reopen(struct logfile *log)
 {
-	if (!log->path)
-		return;
 	log->reopen = true;
 	outbox_put(log->outbox, (struct outbox_parcel){ "" });
 }
@@ -235,7 +240,7 @@ int logfile_close(struct logfile *log)
 	if (!log)
 		return 0;
 	result = outbox_close(log->outbox);
-	if (log->fd >= 0)
+	if (log->path && log->fd >= 0)
 		close(log->fd);
 	free(log->path);
 	free(log->header);

@@ -11,8 +11,10 @@ struct logfile;
 /* A `path` of NULL or "-" is standard output. A new file is not world-readable. */
 struct logfile *logfile_open(const char *path);
 
-/* A sheet_writer. It never waits, and fails only once nothing reads standard output any more. */
+/* A sheet_writer that never fails. */
 int logfile_write(void *logfile, const char *data, size_t size, size_t rows);
+/* Fails once nothing reads standard output any more. */
+int logfile_check(const struct logfile *log);
 /* Opens the path anew, as after logrotate. A fresh file gets the header again. */
 void logfile_reopen(struct logfile *log);
 struct outbox *logfile_outbox(struct logfile *log);

@@ -193,10 +193,10 @@ void outbox_put(struct outbox *outbox, struct outbox_parcel parcel)
 	pthread_mutex_unlock(&outbox->lock);
 }
 
-void outbox_be_patient(struct outbox *outbox)
+void outbox_set_patient(struct outbox *outbox, bool patient)
 {
 	pthread_mutex_lock(&outbox->lock);
-	outbox->patient = true;
+	outbox->patient = patient;
 	pthread_mutex_unlock(&outbox->lock);
 }
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -35,8 +36,8 @@ struct outbox;
 struct outbox *outbox_open(const char *name, outbox_courier courier, void *context);
 /* Copies the parcel in. */
 void outbox_put(struct outbox *outbox, struct outbox_parcel parcel);
-/* From now on outbox_put() waits for room, for as long as deliveries go on. */
-void outbox_be_patient(struct outbox *outbox);
+/* While it is patient, outbox_put() waits for room for as long as deliveries go on. */
+void outbox_set_patient(struct outbox *outbox, bool patient);
 struct outbox_counts outbox_counts(struct outbox *outbox);
 /* How full it is, from 0 to 1, or 0 if it is patient. */
 double outbox_pressure(struct outbox *outbox);

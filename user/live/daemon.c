@@ -133,12 +133,20 @@ static int flush_sinks(const struct daemon *daemon)
 	return 0;
 }
 
+/* A whole table comes at once when it is emptied, and is worth waiting for. */
+static void set_patient(const struct sink *sink, bool patient)
+{
+	for (; sink; sink = sink->next)
+		outbox_set_patient(sink->outbox, patient);
+}
+
 /* Returns `result`, or a failure to close. */
 static int close_sinks(struct sink *sink, int result)
 {
 	while (sink) {
 		struct sink *next = sink->next;
 
+		outbox_set_patient(sink->outbox, true);
 		result |= sink->close(sink, result);
 		sink = next;
 	}
@@ -158,8 +166,11 @@ static void note_losses(const struct station *station)
 
 static int stop_post(struct daemon *daemon, struct post *post)
 {
-	int result = station_stop(post->station);
+	int result;
 
+	set_patient(daemon->sinks, true);
+	result = station_stop(post->station);
+	set_patient(daemon->sinks, false);
 	note_losses(post->station);
 	close_post(daemon, post);
 	daemon->running--;
@@ -332,8 +343,10 @@ int daemon_run(struct daemon *daemon)
 int daemon_clear(const struct station_setup *setup, const char *interface)
 {
 	struct station *station = station_new(setup, &interface, 1);
-	int result = station ? station_clear(station) : -1;
+	int result;
 
+	set_patient(setup->sinks, true);
+	result = station ? station_clear(station) : -1;
 	station_free(station);
 	return close_sinks(setup->sinks, result);
 }

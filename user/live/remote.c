@@ -7,10 +7,22 @@
 #include "base/file.h"
 #include "base/mem.h"
 #include "live/wiring.h"
+#include "output/anonymize.h"
 
 #define REPORT_PATIENCE_SECONDS 30 /* it may be loading a large model */
 
 /* Takes the connection and the request's body. */
+/* A daemon's pseudonyms apply to whatever shows its flows, unless the user gave another key. */
+static void take_report(struct remote *remote, json_t *report)
+{
+	const char *key = json_string_value(json_object_get(report, "pseudonym_key"));
+
+	if (key && !anonymize_is_on())
+		anonymize_adopt(key);
+	json_object_del(report, "pseudonym_key");
+	remote->report = json_incref(report);
+}
+
 static int converse(int connection, struct control_message *request, struct control_message *reply)
 {
 	int result = control_send(connection, request);
@@ -67,7 +79,7 @@ static int ask_for_report(struct remote *remote, int connection, uid_t uid)
 		result = err_set("its daemon is another version of flowbpf; end that with SIGTERM");
 	remote->store = result ? NULL : store_open(reply.fd);
 	if (remote->store && (is_trusted(uid) || feeds(&remote->interface, remote->store))) {
-		remote->report = json_incref(reply.body);
+		take_report(remote, reply.body);
 		remote->model_fd = fcntl(reply.fd[STORE_MAPS], F_DUPFD_CLOEXEC, 0);
 		remote->has_daemon = true;
 	} else {
@@ -215,7 +227,7 @@ static int command(struct remote *remote, struct control_message *request)
 	result = converse(connection, request, &reply);
 	if (!result) {
 		json_decref(remote->report);
-		remote->report = json_incref(reply.body);
+		take_report(remote, reply.body);
 	}
 	control_release(&reply);
 	return result;

@@ -3,8 +3,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/mem.h"
 #include "live/control.h"
 #include "live/status.h"
+#include "output/anonymize.h"
 
 static json_t *finished_classes(const struct summary *summary)
 {
@@ -18,6 +20,24 @@ static json_t *finished_classes(const struct summary *summary)
 	return classes;
 }
 
+static void count_sink(const struct sink *sink, json_t *counters)
+{
+	struct outbox_counts counts = outbox_counts(sink->outbox);
+	const struct {
+		const char *name;
+		uint64_t value;
+	} rows[] = { { "delivered", counts.delivered },
+		     { "waiting", counts.waiting },
+		     { "dropped", counts.dropped } };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		char *name = mem_printf("%s_%s", sink->name, rows[i].name);
+
+		json_object_set_new(counters, name, json_integer(rows[i].value));
+		free(name);
+	}
+}
+
 /* What only the daemon knows. The maps tell the rest: see live/status.h. */
 static json_t *make_report(const struct station *station)
 {
@@ -25,8 +45,7 @@ static json_t *make_report(const struct station *station)
 	json_t *counters = json_object();
 
 	for (const struct sink *sink = station->setup->sinks; sink; sink = sink->next)
-		if (sink->report)
-			sink->report(sink, counters);
+		count_sink(sink, counters);
 	return json_pack(
 		"{s:s, s:s, s:i, s:O, s:s, s:b, s:I, s:I, s:o, s:o}", "interface", station->name,
 		"mode", wiring_ingress_name(station->wiring.hooks), "pid", getpid(), "orders",
@@ -51,6 +70,9 @@ static void send_report(const struct station *station, int connection)
 {
 	struct control_message reply = { make_report(station), .fd_count = STORE_MAPS + 1 };
 
+	/* Whoever may ask also gets the table itself, with its real addresses. */
+	if (anonymize_is_on())
+		json_object_set_new(reply.body, "pseudonym_key", json_string(anonymize_key()));
 	memcpy(reply.fd, station->store->fd, sizeof(station->store->fd));
 	reply.fd[STORE_MAPS] = station->regime.model_fd;
 	control_send(connection, &reply);

@@ -1,8 +1,7 @@
 /* Where the daemon sends records. A sink must never keep it waiting. */
 #pragma once
 
-#include <jansson.h>
-
+#include "export/outbox.h"
 #include "meter/record.h"
 
 struct sink_batch {
@@ -15,13 +14,13 @@ struct sink_batch {
 
 /* A sink starts with this. A failure of any call makes the daemon detach and exit. */
 struct sink {
+	const char *name; /* of its counters in `status` */
+	struct outbox *outbox;
 	int (*write)(struct sink *sink, const struct sink_batch *batch);
 	/* After each round of harvesting, at least ten times a second. */
 	int (*flush)(struct sink *sink);
 	/* Optional: on SIGHUP. Where no sink has it, SIGHUP ends the daemon as SIGTERM does. */
 	int (*reopen)(struct sink *sink);
-	/* Optional: adds whole numbers, such as what it has lost, to the counters of `status`. */
-	void (*report)(const struct sink *sink, json_t *counters);
 	/* Writes all that is left, and frees the sink. After a failure, no lone header. */
 	int (*close)(struct sink *sink, bool failed);
 	struct sink *next;

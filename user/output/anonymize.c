@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <endian.h>
 #include <nettle/aes.h>
+#include <nettle/base16.h>
 #include <nettle/sha2.h>
 #include <string.h>
 
@@ -14,7 +15,14 @@
 
 static struct aes128_ctx cipher;
 static uint64_t pad[2];
-static bool loaded;
+static char key_hex[BASE16_ENCODE_LENGTH(SHA256_DIGEST_SIZE) + 1];
+
+static void use_key(const uint8_t *key)
+{
+	aes128_set_encrypt_key(&cipher, key);
+	aes128_encrypt(&cipher, sizeof(pad), (uint8_t *)pad, key + AES128_KEY_SIZE);
+	base16_encode_update(key_hex, SHA256_DIGEST_SIZE, key);
+}
 
 int anonymize_load(const char *path)
 {
@@ -35,15 +43,29 @@ int anonymize_load(const char *path)
 		return err_set(
 			"%s holds under %d bytes; make a key with: head -c 32 /dev/urandom | base64",
 			path, MIN_KEY_BYTES);
-	aes128_set_encrypt_key(&cipher, key);
-	aes128_encrypt(&cipher, sizeof(pad), (uint8_t *)pad, key + AES128_KEY_SIZE);
-	loaded = true;
+	use_key(key);
 	return 0;
+}
+
+const char *anonymize_key(void)
+{
+	return key_hex;
+}
+
+void anonymize_adopt(const char *hex)
+{
+	uint8_t key[SHA256_DIGEST_SIZE + 1] = { 0 };
+	struct base16_decode_ctx decoder;
+	size_t size;
+
+	base16_decode_init(&decoder);
+	base16_decode_update(&decoder, &size, key, strnlen(hex, sizeof(key_hex) - 1), hex);
+	use_key(key);
 }
 
 bool anonymize_is_on(void)
 {
-	return loaded;
+	return key_hex[0];
 }
 
 /* Bit n is flipped by the top bit of the cipher of the first n bits, filled up from the pad. */
@@ -52,7 +74,7 @@ void anonymize_address(uint8_t *bytes, int ip_version)
 	size_t bits = ip_version == 4 ? 32 : 128;
 	uint64_t blocks[128][2], address[2] = { 0 };
 
-	if (!loaded)
+	if (!anonymize_is_on())
 		return;
 	memcpy(address, bytes, bits / 8);
 	for (size_t bit = 0; bit < bits; bit++) {

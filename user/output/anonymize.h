@@ -12,5 +12,9 @@
 int anonymize_load(const char *path);
 bool anonymize_is_on(void);
 
+/* The key in hexadecimal, and how another process takes it up. */
+const char *anonymize_key(void);
+void anonymize_adopt(const char *hex);
+
 /* Replaces 4 or 16 bytes, by `ip_version`. Does nothing until a key is loaded. */
 void anonymize_address(uint8_t *bytes, int ip_version);
