@@ -20,11 +20,19 @@ INLINE bool reap_is_expendable(const struct flow *flow)
 		flow->side[0].packets + flow->side[1].packets <= REAP_UNANSWERED_PACKETS);
 }
 
-/* Cuts an interim record if one is due, and returns when the next one is. */
+/*
+ * Cuts an interim record if one is due, and returns when the next one is. A flow that has long been
+ * quiet and is about to time out is left to do so, or every short UDP flow would send two records.
+ */
 INLINE __u64 reap_interim(const struct flow_key *key, struct flow *flow,
-			  const struct maps_batch *batch)
+			  const struct maps_batch *batch, __u64 deadline_us)
 {
+	__u64 half_us = batch->active_us / 2;
+
 	if (batch->now_us >= meter_interim_due_us(flow, batch->active_us)) {
+		if (flow_last_us(flow) + half_us < batch->now_us &&
+		    deadline_us < batch->now_us + half_us)
+			return deadline_us;
 		if (meter_has_unexported(flow) && !events_report(key, flow, false))
 			return batch->now_us + REAP_RETRY_US;
 		meter_mark_exported(flow, batch->now_us);
@@ -47,7 +55,8 @@ INLINE __u64 reap_flow(const struct flow_key *key, struct flow *flow,
 		state_count(evicted, !all);
 	}
 	if (flow->end == FLOW_OPEN) {
-		__u64 interim_us = batch->active_us ? reap_interim(key, flow, batch) : due_us;
+		__u64 interim_us =
+			batch->active_us ? reap_interim(key, flow, batch, due_us) : due_us;
 
 		return interim_us < due_us ? interim_us : due_us;
 	}

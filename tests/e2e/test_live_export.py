@@ -59,6 +59,20 @@ def test_a_late_collector_stalls_nothing_and_misses_nothing(hosts, tmp_path, sch
     assert recorder.decode(tmp_path, "dstport", "appl_name") == [["9000"], [rows[0]["class"]]]
 
 
+@pytest.mark.parametrize("active, reasons, packets", [(0.2, ["2", "1"], ["1", "0"]),
+                                                      (1.9, ["1"], ["1"])])
+def test_the_last_record_tells_that_a_flow_timed_out(hosts, tmp_path, active, reasons, packets):
+    a = hosts[0]
+    with a.inside():
+        recorder = Recorder()
+    with recorder:
+        a.attach("eth0", "--timeout", 2, "--active-timeout", active, "--ipfix", recorder.address)
+        one_flow(hosts)
+        wait_for(a.written)
+        a.detach()
+    assert recorder.decode(tmp_path, "flow_end_reason", "packets") == [reasons, packets]
+
+
 def test_a_collector_that_never_reads_does_not_hold_up_the_log(hosts):
     a, b = hosts
     a.run(["sysctl", "-w", "net.ipv4.tcp_wmem=4096 4096 4096"])

@@ -9,6 +9,7 @@
 #include "base/rng.h"
 #include "export/collector.h"
 #include "export/message.h"
+#include "meter.h"
 #include "output/anonymize.h"
 
 /* A collector that restarts unnoticed cannot read UDP until it has the templates again. */
@@ -213,7 +214,8 @@ void ipfix_write(struct ipfix *ipfix, const struct record *record, const char *c
 	for (int direction = 0; direction < 2; direction++) {
 		set_ends(&fields, &key, flow->forward ^ direction);
 		set_counts(&fields, record, flow->forward ^ direction);
-		if (fields.packets)
+		/* If interim records have told all, an empty one still tells how the flow ended. */
+		if (fields.packets || (!direction && !meter_has_unexported(flow)))
 			add_record(ipfix, &fields, name);
 	}
 }
