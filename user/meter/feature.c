@@ -55,7 +55,7 @@ static const struct {
 	uint8_t sets;
 } set_names[] = {
 	{ "paper", FEATURE_PAPER },
-	{ "early", EARLY },
+	{ "early", FEATURE_EARLY },
 	{ "portable", FEATURE_PORTABLE },
 	{ "all", FEATURE_PAPER | FEATURE_PORTABLE },
 };
