@@ -117,9 +117,10 @@ static bool same_set(const struct names *one, const struct names *other)
 }
 
 /* An export with just the columns of a set of features stands for that set, in its order. */
-static void follow_export(struct names *chosen)
+static void follow_export(struct names *chosen, bool quiet)
 {
 	static const char *const sets[] = { INPUT_DEFAULT_FEATURES, "all", "paper" };
+	const size_t columns = chosen->count;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
 		struct names exported = { 0 };
@@ -129,11 +130,15 @@ static void follow_export(struct names *chosen)
 		feature_expand(sets[i], &exported);
 		same = same_set(&exported, chosen);
 		names_free(&exported);
-		if (same) {
-			names_free(chosen);
-			feature_expand(sets[i], chosen);
-			return;
-		}
+		if (!same)
+			continue;
+		names_free(chosen);
+		feature_expand(sets[i], chosen);
+		if (!quiet && chosen->count < columns)
+			err_note(
+				"the table is an export of the %s features, so only those are used",
+				sets[i]);
+		return;
 	}
 }
 
@@ -171,7 +176,7 @@ static int add_all(const struct columns *tables, size_t count, bool quiet, struc
 	if (result >= 0 && !quiet && categories)
 		err_note("text columns read as categories: %s", categories);
 	if (tables->exported)
-		follow_export(chosen);
+		follow_export(chosen, quiet);
 	free(categories);
 	free(left_out);
 	return result < 0 ? -1 : 0;

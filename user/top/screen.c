@@ -15,8 +15,8 @@
 #define ESCAPE_WAIT_MS 50
 #define COLOURS 6
 #define EIGHTHS 8
-#define RATE_WIDTH 11
-#define COUNT_WIDTH 8
+#define RATE_WIDTH 12
+#define COUNT_WIDTH 9
 #define CLASS_WIDTH_MIN 7
 #define CLASS_WIDTH_MAX 20
 #define IPV4_END_WIDTH 21
