@@ -176,6 +176,19 @@ struct recipe *recipe_from_options(const char *names, const struct input *input,
 	return NULL;
 }
 
+int recipe_one_from_options(const char *name, const struct input *input, struct recipe *recipe)
+{
+	size_t count;
+	struct recipe *recipes = recipe_from_options(name, input, &count);
+
+	if (!recipes)
+		return -1;
+	*recipe = *recipes;
+	free(recipes);
+	return count == 1 ? 0
+			  : err_misuse("--algo: name one learner; 'flowbpf eval' compares several");
+}
+
 int recipe_load_input(const struct recipe *recipe, const struct input *input,
 		      struct input_data *loaded)
 {

@@ -19,6 +19,8 @@ const char *recipe_option_given(void);
  * parameter goes to the learners that have it. NULL on failure.
  */
 struct recipe *recipe_from_options(const char *names, const struct input *input, size_t *count);
+/* The same for a command that takes one learner. */
+int recipe_one_from_options(const char *name, const struct input *input, struct recipe *recipe);
 /* Loads the training rows that a recipe needs, sampled if --per-class says so. */
 int recipe_load_input(const struct recipe *recipe, const struct input *input,
 		      struct input_data *loaded);

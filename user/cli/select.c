@@ -37,10 +37,8 @@ static int select_features(const struct select_settings *settings, const struct 
 static int run(const struct option_words *operands)
 {
 	struct select_settings *settings = selection_settings();
-	struct recipe *recipes;
+	struct recipe recipe;
 	struct input input;
-	size_t count;
-	int result;
 
 	if (input_from_options(&input))
 		return -1;
@@ -49,13 +47,8 @@ static int run(const struct option_words *operands)
 	if (settings->evaluator != &wrapper_evaluator && (learner_name || by_capture))
 		return err_misuse("%s needs --evaluator wrapper",
 				  learner_name ? "--algo" : "--by-capture");
-	recipes = recipe_from_options(learner_name ?: "c45", &input, &count);
-	if (!recipes)
-		return -1;
-	result = count == 1 ? select_features(settings, recipes, &input)
-			    : err_misuse("--algo: the wrapper takes one learner");
-	free(recipes);
-	return result;
+	return recipe_one_from_options(learner_name ?: "c45", &input, &recipe)
+		       ?: select_features(settings, &recipe, &input);
 }
 
 const struct command select_command = {

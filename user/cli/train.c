@@ -40,25 +40,14 @@ static int train(const struct recipe *recipe, const struct input *input)
 
 static int run(const struct option_words *operands)
 {
-	struct recipe *recipes;
+	struct recipe recipe;
 	struct input input;
-	size_t count;
-	int result;
 
 	if (input_from_options(&input))
 		return -1;
 	if (!output)
 		return err_misuse("no file for the model; give -o MODEL");
-	recipes = recipe_from_options(learner_name, &input, &count);
-	if (!recipes)
-		return -1;
-	result =
-		count == 1
-			? train(recipes, &input)
-			: err_misuse(
-				  "--algo: train takes one learner; 'flowbpf eval' compares several");
-	free(recipes);
-	return result;
+	return recipe_one_from_options(learner_name, &input, &recipe) ?: train(&recipe, &input);
 }
 
 const struct command train_command = {

@@ -77,8 +77,7 @@ static int expand(struct search *search, struct frontier *frontier, char *subset
 static int start(struct search *search, struct frontier *frontier)
 {
 	bool backward = search->settings->backward;
-	char *subset = memset(mem_alloc(search->features + 1, 1), backward ? SUBSET_IN : SUBSET_OUT,
-			      search->features);
+	char *subset = subset_new(search->features, backward);
 	struct search_rating rating = { 0 };
 	int result = backward
 			     ? search_rate(search, subset, &(int32_t){ SUBSET_NO_FLIP }, 1, &rating)

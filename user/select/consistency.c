@@ -73,7 +73,7 @@ static void *consistency_open(const struct dataset *data, const struct evaluator
 		for (size_t bin = 0; bin < codes; bin++)
 			state->code[f][bin] = rng_next(&rng);
 	}
-	state->base = memset(mem_alloc(features + 1, 1), SUBSET_OUT, features);
+	state->base = subset_new(features, false);
 	state->base_key = mem_alloc(data->rows, sizeof(*state->base_key));
 	state->all = (struct rows){ mem_alloc(data->rows, sizeof(uint32_t)), data->rows };
 	state->doubtful.row = mem_alloc(data->rows, sizeof(uint32_t));

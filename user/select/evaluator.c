@@ -19,6 +19,11 @@ const struct evaluator *evaluator_find(const char *name)
 	return found < 0 ? NULL : evaluators[found];
 }
 
+char *subset_new(size_t features, bool all)
+{
+	return memset(mem_alloc(features + 1, 1), all ? SUBSET_IN : SUBSET_OUT, features);
+}
+
 size_t subset_size(const char *subset)
 {
 	size_t size = 0;

@@ -49,6 +49,8 @@ static inline void subset_flip(char *subset, int32_t feature)
 		subset[feature] ^= SUBSET_IN ^ SUBSET_OUT;
 }
 
+/* All of that many features or none, for the caller to free. */
+char *subset_new(size_t features, bool all);
 size_t subset_size(const char *subset);
 /* Puts the numbers of its features in `features`, and returns how many there are. */
 size_t subset_list(const char *subset, uint32_t *features);

@@ -1,8 +1,5 @@
 #include "study/choice.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "base/mem.h"
 #include "base/progress.h"
 #include "select/search.h"
@@ -62,7 +59,7 @@ static int run_errand(struct errand *errand, const struct study_settings *study,
 static void list_most_useful(const struct dataset *data, size_t count, uint32_t *list)
 {
 	size_t features = data->features.count;
-	char *subset = memset(mem_alloc(features + 1, 1), SUBSET_OUT, features);
+	char *subset = subset_new(features, false);
 	int32_t *flips = mem_alloc(features, sizeof(*flips));
 	double *merit = mem_alloc(features, sizeof(*merit));
 	void *cfs = cfs_evaluator.open(data, NULL);

@@ -299,7 +299,7 @@ static void plan_stages(struct plan *plan, struct job job, const struct input_da
 static void plan_size_columns(struct plan *plan, struct job job)
 {
 	const struct names *features = &job.train.data.features;
-	char *subset = memset(mem_alloc(features->count + 1, 1), SUBSET_OUT, features->count);
+	char *subset = subset_new(features->count, false);
 	size_t seen = 0;
 
 	subset_flip(subset, names_find(features, "protocol"));
