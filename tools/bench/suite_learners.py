@@ -38,7 +38,7 @@ TEST_ROWS = 20_000
 LAZY = {"knn", "nbk"}  # slower to classify the more rows they learnt
 FEW_TEST_ROWS = 2_000
 # On a million rows these take seconds in scikit-learn. The others, and Weka, take minutes.
-QUICK_ON_A_MILLION = {"c45", "nb", "knn", "svm"}
+QUICK_ON_A_MILLION = {"c45", "nb", "knn"}
 
 
 def weka_command(bench: Bench, program: str = "WekaBench") -> Command:
