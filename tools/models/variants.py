@@ -177,5 +177,5 @@ def invented(rng: random.Random) -> Conversation:
         sizes.append(sign * int(4 * (largest / 4) ** rng.random() ** 0.7))
         sign = -sign if rng.random() < 0.65 else sign
     protocol = TCP if tcp else UDP
-    return Conversation(f"invented-{rng.randrange(10)}", "unknown", protocol, tcp, tuple(sizes),
+    return Conversation(f"invented-{rng.randrange(10)}", "invented", protocol, tcp, tuple(sizes),
                         rng.choice(HEADERS[protocol]))

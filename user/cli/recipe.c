@@ -9,6 +9,7 @@
 #include "eval/staged.h"
 
 #define MAX_UNKNOWN_COST 0.5
+#define MAX_BLUR 0.3 /* more could turn a size around */
 
 static struct recipe given = {
 	.stage_accuracy = RECIPE_STAGE_ACCURACY,
@@ -17,6 +18,7 @@ static struct recipe given = {
 static struct option_words params;
 static const char *max_depth;
 static uint32_t per_class;
+static double blur = -1; /* until it is given */
 static bool paper;
 
 static int parse_preset(const char *text, void *target)
@@ -57,6 +59,11 @@ static int parse_unknown(const char *text, void *target)
 	return text ? text_parse_real(text, 1e-9, MAX_UNKNOWN_COST, &given.unknown_cost) : 0;
 }
 
+static int parse_blur(const char *text, void *target)
+{
+	return text_parse_real(text, 0, MAX_BLUR, &blur);
+}
+
 const struct option_row recipe_basic_options[] = {
 	{ "param", "NAME=VALUE", "set a parameter of the learner; repeats", option_append,
 	  &params },
@@ -78,6 +85,9 @@ const struct option_row recipe_options[] = {
 	  option_fraction, &given.stage_accuracy },
 	{ "stage-support", "N", "training flows that it needs for that (default 5)", option_count,
 	  &given.stage_support },
+	{ "blur", "SHARE",
+	  "also train on copies of flows whose sizes are off by about\nthis much (default: 0.01 for a forest, else 0)",
+	  parse_blur },
 	{ "unknown", NULL, "answer 'unknown' below a confidence set on held-out rows",
 	  parse_unknown },
 	{ "unknown-cost", "SHARE", "the same, giving up this share of right answers (0.02)",
@@ -103,7 +113,7 @@ const char *recipe_option_given(void)
 	} options[] = {
 		{ params.count, "--param" },	     { paper, "--preset" },
 		{ max_depth, "--max-depth" },	     { given.stage_count, "--at" },
-		{ given.unknown_cost, "--unknown" },
+		{ given.unknown_cost, "--unknown" }, { blur >= 0, "--blur" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
@@ -152,6 +162,9 @@ static int add_recipe(struct recipe **recipes, size_t *count, const struct learn
 				  learner->name);
 	*recipes = mem_resize(*recipes, *count + 1, sizeof(**recipes));
 	(*recipes)[*count] = given;
+	(*recipes)[*count].blur = blur >= 0		       ? blur
+				  : learner == &forest_learner ? RECIPE_FOREST_BLUR
+							       : 0;
 	(*recipes)[(*count)++].setup = learner_defaults(learner, paper, common.seed);
 	return 0;
 }

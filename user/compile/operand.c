@@ -23,9 +23,6 @@ bool operand_field(const struct feature *feature, struct operand *field)
 		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(burst) + 4 * feature->index, 4,
 					   true };
 		return true;
-	case FEATURE_SEGMENTS:
-		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(segments), 1 };
-		return true;
 	case FEATURE_PACKETS:
 		*field = SIDE_FIELD(feature, packets);
 		return true;

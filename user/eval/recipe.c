@@ -1,9 +1,23 @@
 #include "eval/recipe.h"
 
 #include "base/mem.h"
+#include "eval/blur.h"
 #include "eval/calibrate.h"
 
 #define HELD_OUT_FOLDS 5
+
+static void *train_state(const struct recipe *recipe, const struct learner_setup *setup,
+			 const struct dataset *data)
+{
+	struct dataset blurred;
+	void *state;
+
+	if (!blur_rows(&blurred, data, recipe->blur, setup->seed))
+		return setup->learner->train(data, setup);
+	state = setup->learner->train(&blurred, setup);
+	dataset_free(&blurred);
+	return state;
+}
 
 static int train_stages(struct model *model, const struct recipe *recipe,
 			const struct input_data *input)
@@ -12,7 +26,7 @@ static int train_stages(struct model *model, const struct recipe *recipe,
 		/* Holding out a fold may leave no flow that is long enough. */
 		const struct dataset *data =
 			input->stage[s].data.rows ? &input->stage[s].data : &input->data;
-		void *state = model->learner->train(data, &recipe->setup);
+		void *state = train_state(recipe, &recipe->setup, data);
 
 		if (!state)
 			return -1;
@@ -38,7 +52,7 @@ static struct model *train_states(const struct recipe *recipe, const struct inpu
 
 	model->metering = recipe->metering;
 	if (!train_stages(model, recipe, input))
-		model->finished = setup.learner->train(&input->data, &setup);
+		model->finished = train_state(recipe, &setup, &input->data);
 	if (model->finished)
 		return model;
 	model_free(model);

@@ -7,6 +7,7 @@
 #define RECIPE_STAGE_ACCURACY 0.9
 #define RECIPE_STAGE_SUPPORT 5
 #define RECIPE_UNKNOWN_COST 0.02
+#define RECIPE_FOREST_BLUR 0.01
 
 /* With `setup` alone filled in, it trains that learner on finished flows and every feature. */
 struct recipe {
@@ -18,6 +19,7 @@ struct recipe {
 	uint32_t stage_support;
 	/* The share of right held-out answers that may become `unknown`; 0 answers every flow. */
 	double unknown_cost;
+	double blur; /* the spread of blur_rows(), or 0 */
 	/*
 	 * Optional: picks features from the training rows. It puts one or more of their numbers in
 	 * `chosen`, which has room for all. Folds call it from several threads at once.

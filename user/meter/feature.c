@@ -12,10 +12,10 @@
 	{                                                                     \
 		name of, name "_" of, kind, direction, FEATURE_PAPER | (sets) \
 	}
-#define STATISTICS(of, kind, direction, sets_of_max)                                \
-	STATISTIC("min", of, FEATURE_##kind##_MIN, direction, 0),                   \
-		STATISTIC("mean", of, FEATURE_##kind##_MEAN, direction, 0),         \
-		STATISTIC("max", of, FEATURE_##kind##_MAX, direction, sets_of_max), \
+#define STATISTICS(of, kind, direction, sets_of_extremes)                                \
+	STATISTIC("min", of, FEATURE_##kind##_MIN, direction, sets_of_extremes),         \
+		STATISTIC("mean", of, FEATURE_##kind##_MEAN, direction, 0),              \
+		STATISTIC("max", of, FEATURE_##kind##_MAX, direction, sets_of_extremes), \
 		STATISTIC("std", of, FEATURE_##kind##_STD, direction, 0)
 
 const struct feature features[] = {
@@ -42,7 +42,6 @@ const struct feature features[] = {
 	{ "burst3", NULL, FEATURE_BURST, 2, EARLY },
 	{ "burst4", NULL, FEATURE_BURST, 3, EARLY },
 	{ "handshake", NULL, FEATURE_HANDSHAKE, 0, FEATURE_PORTABLE },
-	{ "segments", NULL, FEATURE_SEGMENTS, 0, FEATURE_PORTABLE },
 	{ "minsize", NULL, FEATURE_MIN_SIZE, 0, FEATURE_PORTABLE },
 	{ "alignment", NULL, FEATURE_ALIGNMENT, 0, FEATURE_PORTABLE },
 	{ "reply", NULL, FEATURE_REPLY, 0, FEATURE_PORTABLE },
@@ -154,8 +153,6 @@ int64_t feature_value(const struct feature *feature, const struct flow *flow)
 		return flow->burst[feature->index];
 	case FEATURE_HANDSHAKE:
 		return flow_has_handshake(flow);
-	case FEATURE_SEGMENTS:
-		return flow->segments;
 	case FEATURE_MIN_SIZE:
 		return min_size(flow);
 	case FEATURE_ALIGNMENT:

@@ -24,7 +24,6 @@ enum feature_kind {
 	FEATURE_SIZE,
 	FEATURE_BURST,
 	FEATURE_HANDSHAKE,
-	FEATURE_SEGMENTS,  /* with new payload, up to FLOW_EARLY_SEGMENTS */
 	FEATURE_MIN_SIZE,  /* the smallest of size1 to size8, whichever its direction */
 	FEATURE_ALIGNMENT, /* the largest power of two that divides them all: padding shows here */
 	FEATURE_REPLY,	   /* burst2 as a percentage of burst1 */
@@ -33,7 +32,7 @@ enum feature_kind {
 enum feature_set {
 	FEATURE_PAPER = 1,
 	FEATURE_EARLY = 2,
-	FEATURE_PORTABLE = 4, /* what describes the application and not the path: docs/models.md */
+	FEATURE_PORTABLE = 4, /* what describes the application and not the path: docs/builtin.md */
 };
 
 /* The block of a cipher. A larger power of two divides a flow's sizes only by chance. */
