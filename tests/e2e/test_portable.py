@@ -45,7 +45,7 @@ def test_derived_features_have_the_values_worked_out_by_hand(tmp_path, packets, 
 def confidence_between_classes(tmp_path, column, *options):
     """Of a row just on one side of the midpoint between two classes that each have one value."""
     (tmp_path / "train.csv").write_text(f"{column},label\n" + "1000,a\n1020,b\n" * 200)
-    (tmp_path / "test.csv").write_text(f"{column}\n1009\n")
+    (tmp_path / "test.csv").write_text(f"{column},label\n1009,a\n")
     flowbpf("train", "--table", tmp_path / "train.csv", "--algo", "forest", "--param",
             "min-leaf=50", *options, "-o", tmp_path / "model.json")
     row, = csv_rows(flowbpf("classify", "--table", tmp_path / "test.csv", "--model",
