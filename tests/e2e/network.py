@@ -118,8 +118,8 @@ class Host:
 
     def close(self):
         for child in self.children:
-            child.kill()
-            child.communicate()
+            with child:
+                child.kill()
         for pid in self.daemons:
             if _is_running(pid):
                 os.kill(pid, signal.SIGKILL)

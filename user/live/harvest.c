@@ -17,8 +17,6 @@
 #define EVENTS_PER_DRAIN 4096 /* under a flood the ring never runs dry, and reaping must go on */
 #define BATCHES_PER_RUN 256
 #define MAX_HEADROOM 32768 /* 30 ms of a million new flows a second */
-/* The reaper's clock runs this late, for the packet that has read the time but not the flow. */
-#define GRACE_US 20000
 #define RESCAN_PERIOD_US 500000
 /* Expendable flows are checked at one steady period, so the earliest check is the stalest flow. */
 #define EXPENDABLE_PERIOD_US LIFECYCLE_LINGER_US
@@ -56,7 +54,7 @@ uint32_t harvest_headroom(uint32_t max_flows)
 
 static void read_clock(struct harvest *harvest)
 {
-	harvest->now_us = MAX(store_now_us(harvest->store), GRACE_US) - GRACE_US;
+	harvest->now_us = MAX(store_now_us(harvest->store), HARVEST_GRACE_US) - HARVEST_GRACE_US;
 	harvest->epoch_us = store_epoch_us(harvest->store);
 }
 

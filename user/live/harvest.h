@@ -8,6 +8,8 @@
 #include "live/store.h"
 
 #define HARVEST_PERIOD_MS 100
+/* The reaper's clock runs this late, for the packet that has read the time but not the flow. */
+#define HARVEST_GRACE_US 20000
 #define HARVEST_BATCH 256 /* the most records in one call of the handler */
 
 struct harvest;

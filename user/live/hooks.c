@@ -63,13 +63,26 @@ static void recognise(struct hook *hook, uint32_t program_id)
 		close(fd);
 }
 
+/* Returns whether the place can have filters: an `ingress` qdisc would pass its own for egress. */
+static int survey(const struct hooks *hooks, enum hook_place place,
+		  struct interface_filters *filters)
+{
+	int qdisc = interface_qdisc(&hooks->interface);
+
+	*filters = (struct interface_filters){ 0 };
+	if (qdisc < 0 || (qdisc == INTERFACE_INGRESS_ONLY && place == HOOK_EGRESS))
+		return qdisc < 0 ? -1 : 0;
+	return interface_filters(&hooks->interface, place == HOOK_EGRESS, FILTER_HANDLE, filters)
+		       ?: 1;
+}
+
 static int find_tc(struct hooks *hooks, enum hook_place place)
 {
 	struct hook *hook = &hooks->hook[place];
 	struct interface_filters filters;
 	uint32_t ids[TCX_MAX_PROGRAMS];
 
-	if (interface_filters(&hooks->interface, place == HOOK_EGRESS, FILTER_HANDLE, &filters))
+	if (survey(hooks, place, &filters) < 0)
 		return -1;
 	errno = 0;
 	recognise(hook, filters.program_id);
@@ -168,19 +181,18 @@ static int add_filter(struct hooks *hooks, enum hook_place place, int program_fd
  */
 static int add_tc(struct hooks *hooks, enum hook_place place, int program_fd)
 {
-	int qdisc = interface_qdisc(&hooks->interface), tcx, status;
 	struct interface_filters filters;
+	int usable = survey(hooks, place, &filters), tcx, status;
 	uint32_t ids[TCX_MAX_PROGRAMS];
-	bool unusable = qdisc == INTERFACE_INGRESS_ONLY && place == HOOK_EGRESS, outranked;
+	bool outranked;
 
-	if (qdisc < 0 ||
-	    interface_filters(&hooks->interface, place == HOOK_EGRESS, FILTER_HANDLE, &filters))
+	if (usable < 0)
 		return -1;
 	tcx = tcx_list(hooks, place, ids);
 	outranked = tcx > 0 || (filters.first_priority == 1 && !filters.first_is_bpf);
-	if (tcx >= 0 && (unusable || outranked))
+	if (tcx >= 0 && (!usable || outranked))
 		status = set_tcx(hooks, place, program_fd);
-	else if (unusable)
+	else if (!usable)
 		return err_set(
 			"its 'ingress' qdisc has no egress hook, and this kernel lacks TCX (Linux 6.6); use a 'clsact' qdisc instead");
 	else
@@ -254,12 +266,11 @@ int hooks_unset(struct hooks *hooks, enum hook_place place)
 	return err_set("cannot detach: %s", strerror(-status));
 }
 
-static bool is_unused(const struct hooks *hooks, bool egress)
+static bool is_unused(const struct hooks *hooks, enum hook_place place)
 {
 	struct interface_filters filters;
 
-	return !interface_filters(&hooks->interface, egress, FILTER_HANDLE, &filters) &&
-	       !filters.count;
+	return survey(hooks, place, &filters) > 0 && !filters.count;
 }
 
 int hooks_remove(struct hooks *hooks)
@@ -269,7 +280,7 @@ int hooks_remove(struct hooks *hooks)
 
 	for (int place = 0; place < HOOK_PLACES; place++)
 		result |= hooks_unset(hooks, place);
-	if (hooks->made_qdisc && is_unused(hooks, false) && is_unused(hooks, true))
+	if (hooks->made_qdisc && is_unused(hooks, HOOK_INGRESS) && is_unused(hooks, HOOK_EGRESS))
 		bpf_tc_hook_destroy(&qdisc);
 	hooks->made_qdisc = false;
 	return result;
