@@ -1,7 +1,8 @@
-/* Any bytes as a model: no fault in loading, showing, asking or saving it again. */
+/* Any bytes as a model: no fault in loading, showing, asking, compiling or saving it again. */
 #include <math.h>
 
 #include "base/mem.h"
+#include "compile/compile.h"
 #include "learn/model_text.h"
 
 static const double samples[] = { 0, 1, -1, 40, 1500.5, 0x1p63, -1e300, NAN };
@@ -30,6 +31,7 @@ static void ask(const struct model *model, size_t stage)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct model *model = model_parse((const char *)data, size, "input");
+	struct code code;
 
 	if (!model)
 		return 0;
@@ -38,6 +40,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		model_text_graph(model, stdout);
 	for (size_t stage = 0; stage <= model->stage_count; stage++)
 		ask(model, stage);
+	compile_models((struct compile_slot[2]){ { model } }, &code);
+	code_free(&code);
 	free(model_format(model, &size));
 	model_free(model);
 	return 0;

@@ -42,7 +42,7 @@ size_t bayes_parents_states(const struct bayes_parents *parents, const struct cu
 /* The state once one more parent is taken in. `any` is the last state. */
 static inline uint32_t next_state(uint32_t state, uint32_t any, uint32_t bin, uint32_t bins)
 {
-	return (state == any) | (bin == bins) ? any : state * bins + bin;
+	return ((state == any) | (bin == bins)) ? any : state * bins + bin;
 }
 
 static inline uint32_t state_of(const struct table *table, const struct cuts *cuts,
