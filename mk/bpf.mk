@@ -2,7 +2,7 @@
 
 MACHINE := $(shell $(CC) -dumpmachine)
 BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(WARNINGS) -Iinclude -Ibpf \
-	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(MACHINE) \
+	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
 	$(if $(filter x86_64-%,$(MACHINE)),-DSTORES_ARE_ORDERED)
 SKELETONS := $(BUILD)/skeleton/datapath.skel.h $(BUILD)/skeleton/standalone.skel.h
 BENCH_SKELETONS := $(patsubst tools/bench/%.bpf.c,$(BUILD)/skeleton/%.skel.h,\

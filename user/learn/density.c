@@ -59,7 +59,7 @@ static inline double transform(const struct density *density, double value)
 
 	if (!density->logarithm)
 		return size > MAX_VALUE ? copysign(MAX_VALUE, value) : value;
-	return copysign((size < 1e-4) & (size > 0) ? log1p(size) : log(1 + size), value);
+	return copysign(((size < 1e-4) & (size > 0)) ? log1p(size) : log(1 + size), value);
 }
 
 /* Safe from several threads. */
