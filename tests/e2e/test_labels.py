@@ -60,7 +60,7 @@ def test_ndpireader_labels_a_gzipped_capture_with_an_awkward_name(tmp_path):
     subprocess.run(["ndpiReader", "-q", "-i", LAB, "-C", tmp_path / "n.csv"], check=True)
     found = labels(export("--pcap", capture, "--label-by", "dpi"))
     assert found == labels(export("--pcap", LAB, "--labels", tmp_path / "n.csv"))
-    plain = {flow: label for flow, label in labels(TRUTH).items() if label in ("dns", "http", "ssh")}
+    plain = labels(row for row in TRUTH if row["label"] in ("dns", "http", "ssh"))
     assert plain.items() <= found.items()
 
 
@@ -132,12 +132,13 @@ def test_train_counts_each_class_and_what_it_left_out(tmp_path):
 
 
 def test_one_way_flows_are_not_trained_on(tmp_path):
-    done = flowbpf("train", "--pcap", LAB, "--filter", "dst port 53", "-o", tmp_path / "m", status=1)
+    done = flowbpf("train", "--pcap", LAB, "--filter", "dst port 53", "-o", tmp_path / "m",
+                   status=1)
     assert "no labelled flows" in done.stderr and "incomplete" in done.stderr
     assert not (tmp_path / "m").exists()
 
 
-@pytest.mark.parametrize("form", ["csv", "arff"])
+@pytest.mark.parametrize("form", ["csv", "arff", "json"])
 @pytest.mark.parametrize("features", [[], ["--features", "paper"]], ids=["default", "paper"])
 def test_training_on_the_export_equals_training_on_the_captures(tmp_path, form, features):
     awkward = "ssh==sum(A1),ntp=NA,dns=7.0,smtp=it's 5% \\ {x},tls=é;"

@@ -84,7 +84,7 @@ static int find_label_column(struct reader *reader, const char *name)
 		return err_set("%s has no column '%s'; check --label-column", table->path, name);
 	if (*label < 0)
 		*label = table->columns - 1;
-	if (table->form == TABLE_ZEEK && *label == table_find(table, "service"))
+	if (*label == table_find(table, "service"))
 		reader->part = ZEEK_SERVICES;
 	for (int field = 0; !name && field < LABEL; field++)
 		if (reader->column[field] == *label)

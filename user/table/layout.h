@@ -25,8 +25,10 @@ int lines_next(const struct table *table, struct layout_cursor *cursor, struct t
 /* Fills in table->row from the cursor on. `header` may be empty. */
 int lines_index(struct table *table, struct layout_cursor cursor, struct table_row header);
 
-/* header.c and arff.c: each sets the form, the syntax and the columns, and indexes the rows. */
+/* Each form's reader sets the syntax and the columns, and indexes the rows. */
 int header_read(struct table *table);
+bool json_lines_recognise(const struct table *table);
+int json_lines_read(struct table *table);
 bool arff_recognise(const struct table *table);
 int arff_read(struct table *table);
 /* Reads {INDEX VALUE, ...} and returns what follows it, or NULL. */

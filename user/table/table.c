@@ -67,8 +67,9 @@ static int check_is_text(const struct table *table)
 		return err_set(
 			"%s holds NUL bytes, so it is not text; give a CSV, TSV or ARFF file, or --pcap for a capture",
 			table->path);
-	if (strncmp(text, "{\"", 2) == 0 || strncmp(text, "[{", 2) == 0)
-		return err_set("%s is JSON; give a CSV, TSV or ARFF file", table->path);
+	if (strncmp(text, "[{", 2) == 0)
+		return err_set("%s is a JSON list; \"jq -c '.[]'\" puts one object on each line",
+			       table->path);
 	return 0;
 }
 
@@ -96,9 +97,16 @@ static struct number_style find_number_style(const struct table *table)
 	return (struct number_style){ commas > points ? ',' : '.', !points || !commas };
 }
 
+static int read_form(struct table *table)
+{
+	if (json_lines_recognise(table))
+		return json_lines_read(table);
+	return arff_recognise(table) ? arff_read(table) : header_read(table);
+}
+
 static struct table *read_layout(struct table *table, char decimal_mark)
 {
-	if (check_is_text(table) || (arff_recognise(table) ? arff_read : header_read)(table)) {
+	if (check_is_text(table) || read_form(table)) {
 		table_close(table);
 		return NULL;
 	}

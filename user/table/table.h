@@ -1,7 +1,7 @@
 /*
- * A file of named columns, indexed by row: CSV, TSV, ARFF or a Zeek log, plain or gzipped. It
- * settles the file's form; what the columns mean is the caller's business. Messages name the file
- * and the line. Threads may share an open table.
+ * A file of named columns, indexed by row: CSV, TSV, ARFF, JSON lines or a Zeek log, plain or
+ * gzipped. It settles the file's form; what the columns mean is the caller's business. Messages
+ * name the file and the line. Threads may share an open table.
  */
 #pragma once
 
@@ -20,6 +20,7 @@ enum table_form {
 	TABLE_CSV,
 	TABLE_ARFF,
 	TABLE_ZEEK,
+	TABLE_JSON, /* only while it is being rewritten as CSV */
 	TABLE_NDPI, /* ndpiReader quotes nothing, so a row may hold stray line breaks and commas */
 };
 
