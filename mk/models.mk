@@ -1,9 +1,8 @@
-# The built-in models, described in models/README.md. DATA names the folder of public captures.
+# The built-in models, described in docs/builtin.md. DATA names the folder of public captures.
 #   make models DATA=folder             records the lab, which needs root, and trains the models
 #   make models-held-out DATA=folder    prints the figures of their cards
 
 LAB ?= $(BUILD)/lab
-LAB_RUNS := 12
 SEED ?= 1
 PACKET_LISTER := $(BUILD)/tools/models/packets
 MODEL_OPTIONS = --build $(BUILD) --data '$(DATA)' --lab '$(LAB)' --seed $(SEED)
@@ -19,10 +18,12 @@ models: model-inputs
 models-held-out: model-inputs
 	@$(PYTHON) tools/models/held_out.py $(MODEL_OPTIONS)
 
-# The lab records only the runs that LAB lacks.
+# The lab records only the runs that LAB lacks. A run has one server, so scenarios with many
+# kinds of server get more runs.
 model-inputs: $(BUILD)/flowbpf $(PACKET_LISTER)
 	$(if $(DATA),,$(error give DATA=, the folder that holds protocols/ and mobile/))
-	@tools/lab/lab.sh --runs $(LAB_RUNS) '$(LAB)'
+	@tools/lab/lab.sh --runs 12 '$(LAB)'
+	@tools/lab/lab.sh --runs 48 '$(LAB)' http tls ssh
 
 $(PACKET_LISTER): %: %.o $(LIB)
 	@$(LINK)

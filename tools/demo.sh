@@ -57,7 +57,7 @@ connect_server() {
 }
 
 start_servers() {
-	head -c 2500 /dev/urandom >"$scratch/page"
+	head -c 900 /dev/urandom >"$scratch/page"
 	openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=demo.test \
 		-keyout "$scratch/key" -out "$scratch/certificate" 2>>"$scratch/log"
 	serve dnsmasq --no-daemon --conf-file=/dev/null --no-resolv --port $dns_port \
@@ -74,7 +74,7 @@ run_clients() {
 		dig -r +short @$server -p $dns_port $name
 		for url in http://$name:$http_port/page https://$name:$tls_port/; do
 			curl -q --silent --show-error --noproxy '*' --insecure --max-time 10 \
-				--connect-to ::$server: "$url"
+				--cookie "visit=$(openssl rand -hex 60)" --connect-to ::$server: "$url"
 		done
 	done >/dev/null
 }
@@ -104,7 +104,8 @@ fi
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 say "Training on a recording of real programs"
-show_and_run train --pcap "$capture" --label-by csv --algo forest -o "$scratch/model.json"
+show_and_run train --pcap "$capture" --label-by csv --algo forest --features early \
+	-o "$scratch/model.json"
 if [ "$(id -u)" = 0 ] && unshare --net true 2>/dev/null; then
 	"$tools/setup.sh" demo
 	unshare --net "$0" "$flowbpf" --live "$scratch"

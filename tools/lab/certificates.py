@@ -50,7 +50,7 @@ def make_identity(session: Session) -> Identity:
         chain = sign(name, key, issuer, issuer_key, []) + chain
         issuer, issuer_key = name, key
     key = new_key(session)
-    aliases = [session.host_name() for _ in range(0 if session.small else session.size(10, 150))]
+    aliases = [session.host_name() for _ in range(0 if session.small else session.size(1, 150))]
     chain = sign(DOMAIN, key, issuer, issuer_key, [f"*.{DOMAIN}", *aliases]) + chain
     secret = key.private_bytes(PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
     return Identity(session.write("root.pem", root), session.write("chain.pem", chain),

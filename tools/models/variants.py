@@ -1,7 +1,7 @@
 """How the same conversation could look on another network, in another year, or half seen."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from conversations import TCP, UDP, Conversation
@@ -23,6 +23,10 @@ RIGID = {"ntp", "rtc", "vpn", "ssh", "bittorrent"}
 LONG_LIVED = {"tls": 0.4, "quic": 0.4, "vpn": 0.5, "rtc": 0.3, "ssh": 0.3}
 
 
+def lengths(sizes: Iterable[int]) -> list[int]:
+    return [abs(size) for size in sizes]
+
+
 def scaled(size: int, factor: float, step: int = 1) -> int:
     """The size times about `factor`, changed by whole steps only, with its sign."""
     length = abs(size) + round(abs(size) * (factor - 1) / step) * step
@@ -31,7 +35,7 @@ def scaled(size: int, factor: float, step: int = 1) -> int:
 
 def messages(sizes: tuple[int, ...]) -> list[int]:
     """Joins each run of full segments with the one that ends it."""
-    full = max(FULL, *map(abs, sizes))
+    full = max(FULL, *lengths(sizes))
     joined: list[int] = []
     for previous, size in zip((0, *sizes), sizes):
         if abs(previous) >= full - 12 and previous * size > 0:
@@ -68,15 +72,37 @@ def vary_tls(writes: list[int], handshake: bool, rng: random.Random) -> list[int
     return varied
 
 
+def vary_ssh(writes: list[int], rng: random.Random) -> list[int]:
+    """Two banners, which race, and then packets that are padded to eight bytes."""
+    varied = [jitter(size, 0.3, rng, 8 if abs(size) > 100 else 1)
+              if abs(size) > 100 or place < 2 else size for place, size in enumerate(writes)]
+    for place in range(min(3, len(varied) - 1)):
+        if varied[place] * varied[place + 1] < 0 and rng.random() < 0.25:
+            varied[place:place + 2] = varied[place + 1], varied[place]
+    return varied
+
+
+def coalesced(writes: list[int], rng: random.Random) -> list[int]:
+    """What one program writes in two calls, another writes in one."""
+    joined = writes[:1]
+    for size in writes[1:]:
+        if joined[-1] * size > 0 and rng.random() < 0.5:
+            joined[-1] += size
+        else:
+            joined.append(size)
+    return joined
+
+
 def vary_tcp(flow: Conversation, rng: random.Random) -> Conversation:
     writes = messages(flow.sizes)
     if flow.label == "tls":
         writes = vary_tls(writes, flow.handshake, rng)
-    elif flow.label == "ssh":  # two banners, then packets padded to eight bytes
-        writes = [jitter(size, 0.2, rng, 8 if abs(size) > 100 else 1)
-                  if abs(size) > 100 or place < 2 else size for place, size in enumerate(writes)]
+    elif flow.label == "ssh":
+        writes = vary_ssh(writes, rng)
     elif flow.label not in RIGID:
         writes = [jitter(size, 0.25, rng) if abs(size) > 8 else size for size in writes]
+    if flow.label in {"ssh", "http"} and rng.random() < 0.3:
+        writes = coalesced(writes, rng)
     mss = min(rng.choice(SEGMENT_SIZES), 1500 - flow.header)
     return replace(flow, sizes=tuple(segments(writes, mss)))
 
@@ -89,13 +115,13 @@ def vary_quic(flow: Conversation, rng: random.Random) -> Conversation:
         sizes.insert(0, sizes[0])  # a post-quantum hello takes two datagrams
     elif sizes[0] >= FULL and rng.random() < 0.1:
         # A Retry or a list of versions, after which the client may start again.
-        sizes = [sizes[0], -rng.randint(30, 150), *rng.choice([sizes, []])]
+        sizes = [sizes[0], -rng.randint(30, 150), *sizes * rng.randint(0, 1)]
     return replace(flow, sizes=tuple(sizes))
 
 
 def vary_dns(flow: Conversation, rng: random.Random) -> Conversation:
     """An answer repeats its question, and adds no records, a few addresses, or aliases too."""
-    longer = max(round(rng.triangular(-15, 40, -10)), 20 - min(map(abs, flow.sizes)))
+    longer = max(round(rng.triangular(-15, 40, -10)), 20 - min(lengths(flow.sizes)))
     sizes = [size + (longer if size > 0 else -longer) for size in flow.sizes]
     if len(sizes) == 2 and sizes[1] < 0 and rng.random() < 0.5:
         records = rng.choice([0, 16 * rng.randint(1, 8), 28 * rng.randint(1, 4),
@@ -114,7 +140,7 @@ def vary_udp(flow: Conversation, rng: random.Random) -> Conversation:
     if flow.label in RIGID - {"rtc"}:
         return flow
     step = 4 if flow.label == "rtc" else 1
-    factors = {length: rng.lognormvariate(0, 0.2) for length in sorted(set(map(abs, flow.sizes)))}
+    factors = {length: rng.lognormvariate(0, 0.2) for length in sorted(set(lengths(flow.sizes)))}
     return replace(flow, sizes=tuple(scaled(size, factors[abs(size)], step) for size in flow.sizes))
 
 
@@ -149,7 +175,7 @@ def one_sided(flow: Conversation, rng: random.Random) -> Conversation:
     """As seen on an asymmetric route. A SYN-ACK alone still tells which side is the server."""
     forward = rng.choice(flow.sizes[:8]) > 0
     sizes = [size for size in flow.sizes if (size > 0) == forward]
-    return replace(flow, answered=False, sizes=tuple(sizes if flow.handshake else map(abs, sizes)))
+    return replace(flow, answered=False, sizes=tuple(sizes if flow.handshake else lengths(sizes)))
 
 
 def cut_short(flow: Conversation, rng: random.Random) -> Conversation:

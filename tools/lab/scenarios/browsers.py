@@ -31,9 +31,10 @@ def trust(session: Session, identity: Identity, database: Path) -> None:
 def start_site(session: Session, identity: Identity) -> tuple[str, list[str]]:
     """A page that loads files from many hosts. Returns its URL and the origins meant for QUIC."""
     names = session.files(30)
-    ports = {"http": session.port("http", 80), "tls": session.port("tls", 443),
+    ports = {"http": session.port("http", 80), "tls": session.port("quic", 443),
              "quic": session.port("quic", 8443)}
-    session.tcp_labels[ports["quic"]] = "tls"  # a browser may fall back
+    # A browser may take up HTTP/3 where it is offered, or fall back from it.
+    session.tcp_labels = {ports["tls"]: "tls", ports["quic"]: "tls"}
     start_nginx(session, ports["http"], None)
     session.rng.choice([start_nginx, start_caddy])(session, ports["tls"], identity)
     start_caddy(session, ports["quic"], identity)
