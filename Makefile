@@ -15,7 +15,8 @@ HOST_FLAGS := -std=gnu11 -D_GNU_SOURCE -DFLOWBPF_VERSION='"$(VERSION)"' $(WARNIN
 	-fno-math-errno -ffp-contract=off -Iinclude -Iuser -I. -isystem $(BUILD)/skeleton \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
 # libgomp is static so that user/cli/common.c can set it up before it starts.
-HOST_LIBS := -l:libgomp.a -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm
+OPENMP_LIBRARY := -l:libgomp.a
+HOST_LIBS := $(OPENMP_LIBRARY) -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lm
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(HOST_LIBS)
 
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))

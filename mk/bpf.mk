@@ -1,6 +1,7 @@
 # BPF objects, and the skeletons that embed them. Each object ends with bpf/tree.bpf.c.
 
-MACHINE := $(shell $(CC) -dumpmachine)
+# As Debian names its header folders: clang adds a vendor, which gcc leaves out.
+MACHINE := $(subst -unknown-,-,$(subst -pc-,-,$(shell $(CC) -dumpmachine)))
 BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(WARNINGS) -Iinclude -Ibpf \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
 	$(if $(filter x86_64-%,$(MACHINE)),-DSTORES_ARE_ORDERED)

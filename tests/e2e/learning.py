@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+import shlex
 import subprocess
 
 from program import csv_rows, flowbpf
@@ -42,3 +44,17 @@ def classify(*args):
 def weka(*args):
     return subprocess.run([*WEKA, *map(str, args)], check=True, capture_output=True,
                           text=True).stdout
+
+
+def answers_beside_weka(tmp_path, algo, peer, missing):
+    """Pairs of (class, confidence), ours and Weka's, for rows that training did not see."""
+    table = write_arff(tmp_path / "train.arff", missing=missing)
+    test = write_arff(tmp_path / "test.arff", rows=400, missing=missing, seed=2)
+    name, *options = shlex.split(peer)
+    printed = weka(f"weka.classifiers.{name}", "-t", table, "-T", test, "-p", 0, *options)
+    theirs = re.findall(r"^ *\d+ +\d:\w +\d:(\w)[ +]+([\d.]+)", printed, re.MULTILINE)
+    model = train(tmp_path, "--table", table, "--preset", "paper", "--algo", *algo.split())
+    ours = classify("--table", test, "--model", model)
+    assert len(theirs) == len(ours) == 400
+    return [((row["class"], float(row["confidence"])), (label, float(confidence)))
+            for row, (label, confidence) in zip(ours, theirs)]

@@ -23,7 +23,7 @@ static const struct learner_param params[] = {
 	[PARAM_DEGREE] = { "degree", "of the polynomial kernel", 1, 1, 1, DEGREE_MAX, true },
 	[PARAM_OFFSET] = { "offset", "the kernel's constant, which brings in lower degrees", 1, 0,
 			   0, 1000 },
-	[PARAM_TOLERANCE] = { "tolerance", "stops within this share of the optimum", 0.01, 0.001, 0,
+	[PARAM_TOLERANCE] = { "tolerance", "stops within this share of the optimum", 0.01, 1e-5, 0,
 			      1 },
 	[PARAM_CALIBRATE] = { "calibrate", "1 fits probabilities, 0 counts votes", 1, 0, 0, 1,
 			      true },
