@@ -80,7 +80,9 @@ static int choose_features(struct pass *pass)
 		if (loading->request->features)
 			return err_set("captures lack the feature '%s'; give a table that has it",
 				       names->name[i]);
-		return err_misuse("--features: '%s' is not measured from captures", names->name[i]);
+		return err_misuse(
+			"--features: '%s' is no flow feature; to train on a port, export a table with 'flowbpf flows --label-by ...'",
+			names->name[i]);
 	}
 	return 0;
 }

@@ -22,14 +22,15 @@ static const struct {
 	enum column_role role;
 	const char *pattern;
 } roles[] = {
-	{ COLUMN_ADDRESS, "?(ip|ipv[46])?(" SIDE ")" ADDRESS },
+	{ COLUMN_ADDRESS, "?(ip|ipv[46])?(" SIDE ")" ADDRESS "?(int|num|numeric)" },
 	{ COLUMN_ADDRESS,
 	  "@(?(ip|ipv[46]|eth)@(src|dst)|source|destination|[sd]a|id@(orig|resp)h)" },
 	{ COLUMN_PORT, "?(l4|tcp|udp)?(" SIDE ")?(transport)port?(no|num|number)" },
 	{ COLUMN_PORT, "@(port@(src|dst)|[sd]p|id@(orig|resp)p)" },
 	{ COLUMN_ID,
-	  "@(?(flow|row|record|session|stream|conn|u|uu)id|index|idx|row|no|unnamed*|)" },
-	{ COLUMN_TIME, "@(ts|te|?([sl]|date|start|end|first|last)time|date|start|end)" },
+	  "@(?(flow|row|record|session|stream|conn|u|uu)id|flowkey|index|idx|row?(no|num|number)|no|unnamed*|)" },
+	{ COLUMN_TIME,
+	  "@(ts|te|?([sl]|date|start|end|first|last)time|date|epoch|start|end)?([mun]s|sec|utc)" },
 	{ COLUMN_TIME,
 	  "@(*timestamp*|*@(first|last)seen*|flow@(start|end)*|time@(start|end|first|last))" },
 	{ COLUMN_LABEL, LABEL_NAMES },
