@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "learn/model.h"
 #include "learn/saved.h"
+#include "learn/saved_text.h"
 
 #define FORMAT "flowbpf model"
 #define VERSION 1
@@ -193,7 +194,7 @@ static int parse(const char *text, size_t size, struct model *model)
 
 	if (check_size(text, size))
 		return -1;
-	root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
+	root = saved_text_parse(text, size, &error);
 	if (!root)
 		return err_set(
 			"damaged, or not a model: %s at byte %d; make one with 'flowbpf train'",
