@@ -65,8 +65,12 @@ def softflowd(bench: Bench, capture: Trace) -> Figures:
 
 
 def nfpcapd(bench: Bench, capture: Trace) -> Figures:
+    """It refuses pipes, so gzip has to go through a file."""
     with tempfile.TemporaryDirectory(dir=bench.scratch("")) as folder:
-        return peer("nfpcapd", ["-w", folder, "-r"], capture())
+        if capture().suffix != ".gz":
+            return peer("nfpcapd", ["-w", folder, "-r"], capture())
+        return time_command(["sh", "-c", 'gzip -dc "$0" > "$1/in" && nfpcapd -w "$1" -r "$1/in"',
+                             capture(), folder])
 
 
 def argus(bench: Bench, capture: Trace) -> Figures:

@@ -58,7 +58,7 @@ void expiry_hasten(struct expiry *expiry, uint32_t number)
 	const struct table_entry *entry = table_entry(expiry->table, number);
 	uint32_t wait = slots_to_wait(expiry, &entry->flow);
 
-	if (wait < entry->due - expiry->now)
+	if (wait < (uint16_t)(entry->due - expiry->now))
 		schedule(expiry, number, wait);
 }
 
@@ -81,7 +81,7 @@ static struct table_entry *visit(const struct expiry *expiry, uint32_t due, size
 		table_prefetch(table_entry(table, slot->number[at + LOOK_AHEAD]), sizeof(*entry));
 		__builtin_prefetch(&table->buckets[hash & table->mask]);
 	}
-	return entry->activity != TABLE_FREE && entry->due == due ? entry : NULL;
+	return entry->activity != TABLE_FREE && entry->due == (uint16_t)due ? entry : NULL;
 }
 
 /*

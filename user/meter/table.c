@@ -62,7 +62,7 @@ static uint32_t take_number(struct table *table)
 	uint32_t number = table->free;
 
 	if (number != TABLE_NONE) {
-		table->free = table_entry(table, number)->due;
+		table->free = table_entry(table, number)->next_free;
 		return number;
 	}
 	if (table->used >> TABLE_CHUNK_BITS == table->chunk_count) {
@@ -105,7 +105,7 @@ void table_remove(struct table *table, uint32_t number)
 	}
 	buckets[hole].number = TABLE_NONE;
 	entry->activity = TABLE_FREE;
-	entry->due = table->free;
+	entry->next_free = table->free;
 	table->free = number;
 	table->count--;
 }

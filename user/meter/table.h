@@ -19,15 +19,26 @@ enum table_activity {
 	TABLE_STRANDED, /* quiet, and dated after the capture's clock */
 } __attribute__((packed));
 
+/* Six cache lines exactly, as the meter's notes take the place of the lock that only BPF uses. */
 struct table_entry {
 	struct flow_key key;
 	uint32_t hash;
-	uint32_t capture;
-	uint32_t due; /* its slot in the wheel; while free, the next free entry */
-	enum table_activity activity;
-	uint8_t stages; /* snapshots taken */
-	struct flow flow;
+	union {
+		uint32_t capture;
+		uint32_t next_free;
+	};
+	union {
+		struct flow flow;
+		struct {
+			uint16_t due; /* its slot in the wheel */
+			enum table_activity activity;
+			uint8_t stages; /* snapshots taken */
+		};
+	};
 };
+
+_Static_assert(offsetof(struct flow, lock) == 0 && offsetof(struct flow, end) == 4,
+	       "the notes fit the lock");
 
 struct table_bucket {
 	uint32_t hash;

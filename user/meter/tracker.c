@@ -51,6 +51,7 @@ static void add_record(struct tracker *tracker, const struct table_entry *entry,
 	record = &tracker->out->record[tracker->out->count++];
 	record->key = entry->key;
 	record->flow = entry->flow;
+	record->flow.lock = 0;
 	record->stage = stages;
 	record->stage_count = entry->stages;
 	record->capture = entry->capture;
@@ -117,7 +118,8 @@ static void keep_stage(struct tracker *tracker, struct table_entry *entry, uint3
 	mem_reserve(tracker->stages, tracker->stage_capacity, number + 1);
 	tracker->stages[number] = mem_resize(entry->stages ? tracker->stages[number] : NULL,
 					     entry->stages + 1, sizeof(struct flow));
-	tracker->stages[number][entry->stages++] = entry->flow;
+	tracker->stages[number][entry->stages] = entry->flow;
+	tracker->stages[number][entry->stages++].lock = 0;
 }
 
 static inline void admit(struct tracker *tracker, struct table_entry *entry, uint32_t number,
