@@ -81,7 +81,7 @@ const struct option_row recipe_options[] = {
 	  "judge each flow at its Nth packet with payload; several\n"
 	  "make a cascade, whose stages wait when in doubt",
 	  parse_stages },
-	{ "stage-accuracy", "P", "held-out accuracy for a leaf to decide early (default 0.9)",
+	{ "stage-accuracy", "P", "held-out accuracy for a leaf to decide early (default 0.97)",
 	  option_fraction, &given.stage_accuracy },
 	{ "stage-support", "N", "training flows that it needs for that (default 5)", option_count,
 	  &given.stage_support },

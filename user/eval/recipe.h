@@ -4,7 +4,7 @@
 #include "input/input.h"
 #include "learn/model.h"
 
-#define RECIPE_STAGE_ACCURACY 0.9
+#define RECIPE_STAGE_ACCURACY 0.97
 #define RECIPE_STAGE_SUPPORT 5
 #define RECIPE_UNKNOWN_COST 0.02
 #define RECIPE_FOREST_BLUR 0.01
