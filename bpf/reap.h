@@ -100,12 +100,23 @@ GLOBAL int reap_check(__u32 index)
 	return 0;
 }
 
+/* Takes no lock, so the cache misses of neighbouring checks overlap. */
+INLINE void reap_prefetch(const struct maps_check *check)
+{
+	const volatile __u8 *flow = bpf_map_lookup_elem(&flowbpf_flows, &check->key);
+
+	for (__u32 at = 0; flow && at < sizeof(struct flow); at += 64)
+		(void)flow[at + 8];
+}
+
 static int reap_batch(void *map, __u32 *key, struct state_timer *timer)
 {
 	struct maps_batch *batch = state_entry(&flowbpf_batch, 0);
 
 	if (!batch)
 		return 0;
+	for (__u32 i = 0; i < MAPS_BATCH && i < batch->count; i++)
+		reap_prefetch(&batch->check[i]);
 	for (__u32 i = 0; i < MAPS_BATCH && i < batch->count; i++)
 		reap_check(i);
 	__sync_lock_test_and_set(&batch->pending, false);

@@ -53,14 +53,14 @@ INLINE void table_unlock(struct flow *flow, __u32 tag)
 }
 
 struct table_claim {
-	const struct flow_key *key;
+	struct flow_key key;
 	__u32 tag;
 	enum table_result result;
 };
 
 static long table_attempt(__u32 attempt, struct table_claim *claim)
 {
-	struct flow *flow = bpf_map_lookup_elem(&flowbpf_flows, claim->key);
+	struct flow *flow = bpf_map_lookup_elem(&flowbpf_flows, &claim->key);
 
 	if (flow) {
 		if (!table_lock(flow, claim->tag))
@@ -68,7 +68,7 @@ static long table_attempt(__u32 attempt, struct table_claim *claim)
 		claim->result = TABLE_TAKEN;
 		return 1;
 	}
-	switch ((int)bpf_map_update_elem(&flowbpf_flows, claim->key, &table_blank, BPF_NOEXIST)) {
+	switch ((int)bpf_map_update_elem(&flowbpf_flows, &claim->key, &table_blank, BPF_NOEXIST)) {
 	case 0:
 		claim->result = TABLE_CREATED;
 		return 1;
@@ -84,9 +84,11 @@ static long table_attempt(__u32 attempt, struct table_claim *claim)
 /* Locks the key's entry, waiting for it or creating it as needed. */
 GLOBAL enum table_result table_claim(const struct flow_key *key, __u32 tag)
 {
-	struct table_claim claim = { key, tag, TABLE_BUSY };
+	struct table_claim claim = { .tag = tag, .result = TABLE_BUSY };
 
-	if (key)
-		bpf_loop(TABLE_ATTEMPTS, table_attempt, &claim, 0);
+	if (!key)
+		return TABLE_BUSY;
+	claim.key = *key;
+	bpf_loop(TABLE_ATTEMPTS, table_attempt, &claim, 0);
 	return claim.result;
 }

@@ -41,14 +41,9 @@ GLOBAL int update_skip(const struct packet *packet, __u64 fate)
 	return 0;
 }
 
-GLOBAL int update_step(const struct flow_key *key, struct flow *flow, struct meter_work *work,
-		       __u32 generation)
+GLOBAL int update_step(struct flow *flow, struct meter_work *work)
 {
-	if (!key || !flow || !work)
-		return true;
-	if (meter_step(flow, work) && !flow->verdict.class_id)
-		verdict_decide(key, flow, generation);
-	return work->done;
+	return flow && work && meter_step(flow, work);
 }
 
 GLOBAL int update_admit(const struct packet *packet, struct flow *flow, __u64 now_us,
@@ -69,9 +64,9 @@ INLINE void update_member(const struct packet *packet, struct flow *flow, __u64 
 	struct meter_work work = { 0 };
 
 	update_admit(packet, flow, now_us, &work);
-	for (int step = 0; step < METER_MAX_STEPS; step++)
-		if (update_step(&packet->key, flow, &work, generation))
-			break;
+	for (int step = 0; step < METER_MAX_STEPS && !work.done; step++)
+		if (update_step(flow, &work))
+			verdict_decide(&packet->key, flow, generation);
 	update_tally(flow->verdict, sent->packets - packets, sent->bytes - bytes);
 	if (flow->end != FLOW_OPEN)
 		events_report(&packet->key, flow, true);
@@ -136,50 +131,34 @@ GLOBAL __u64 update_locked(const struct packet *packet, struct flow *flow, __u64
 	return update_ruling(flow);
 }
 
-/* For a flow that is new, or that another CPU holds. */
-GLOBAL __u64 update_claim(const struct packet *packet, __u64 now_us, __u32 tag)
-{
-	enum table_result result;
-	struct flow *flow = NULL;
-	__u64 ruling;
-
-	if (!packet)
-		return 0;
-	result = table_claim(&packet->key, tag);
-	if (result == TABLE_TAKEN || result == TABLE_CREATED)
-		flow = bpf_map_lookup_elem(&flowbpf_flows, &packet->key);
-	if (!flow)
-		return update_skip(packet, PACKET_MISSED);
-	ruling = update_locked(packet, flow, now_us, result == TABLE_CREATED);
-	table_unlock(flow, tag);
-	return ruling;
-}
-
 /* Meters an oriented packet, and returns the ruling. */
 INLINE __u64 update_flow(const struct packet *packet, const struct maps_state *state, __u64 now_us)
 {
 	struct flow *flow = bpf_map_lookup_elem(&flowbpf_flows, &packet->key);
 	__u32 tag = table_tag(&packet->key), side = packet->side;
+	enum table_result claimed = TABLE_TAKEN;
 	union ruling ruling;
 
-	if (unlikely(!flow))
-		return update_claim(packet, now_us, tag);
 	opaque(side);
 	side &= 1;
 	/* The lock holds back later loads, so start this cache miss before it. */
-	(void)*(volatile __u64 *)&flow->side[side].packets;
-	if (unlikely(!table_lock(flow, tag)))
-		return update_claim(packet, now_us, tag);
+	if (likely(flow))
+		(void)*(volatile __u64 *)&flow->side[side].packets;
 
-	if (likely(meter_is_routine(flow, packet, side, now_us, state->rules.timeout_us) &&
-		   verdict_is_current(flow, state_generation(state)))) {
+	if (unlikely(!flow || !table_lock(flow, tag))) {
+		claimed = table_claim(&packet->key, tag);
+		flow = bpf_map_lookup_elem(&flowbpf_flows, &packet->key);
+		if (!flow || (claimed != TABLE_TAKEN && claimed != TABLE_CREATED))
+			return update_skip(packet, PACKET_MISSED);
+	} else if (likely(meter_is_routine(flow, packet, side, now_us, state->rules.timeout_us) &&
+			  verdict_is_current(flow, state_generation(state)))) {
 		meter_count(flow, side, packet->ip_len, now_us);
 		ruling.bits = update_ruling(flow);
 		table_unlock(flow, tag);
 		update_tally(ruling.verdict, 1, packet->ip_len);
-	} else {
-		ruling.bits = update_locked(packet, flow, now_us, false);
-		table_unlock(flow, tag);
+		return ruling.bits;
 	}
+	ruling.bits = update_locked(packet, flow, now_us, claimed == TABLE_CREATED);
+	table_unlock(flow, tag);
 	return ruling.bits;
 }

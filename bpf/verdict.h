@@ -47,16 +47,16 @@ INLINE void verdict_refresh(const struct flow_key *key, struct flow *flow, __u32
 		verdict_judge(key, flow, generation, false);
 }
 
-/* Offers the tree an undecided flow that has just counted an early segment. */
-INLINE void verdict_decide(const struct flow_key *key, struct flow *flow, __u32 generation)
+/* Offers the tree a flow that has just counted an early segment. */
+GLOBAL int verdict_decide(const struct flow_key *key, struct flow *flow, __u32 generation)
 {
-	__u32 answer = flowbpf_tree(flow, generation & 1);
+	__u32 answer = flow && !flow->verdict.class_id ? flowbpf_tree(flow, generation & 1) : 0;
 
 	if (!answer)
-		return;
+		return 0;
 	flow->verdict.class_id = TREE_CLASS(answer);
 	flow->verdict.segment = flow->segments;
 	flow->confidence = TREE_CONFIDENCE(answer);
 	flow->midstream = flow->protocol == PROTOCOL_TCP && !flow_has_handshake(flow);
-	verdict_judge(key, flow, generation, true);
+	return verdict_judge(key, flow, generation, true);
 }
