@@ -2,7 +2,7 @@
 
 # As Debian names its header folders: clang adds a vendor, which gcc leaves out.
 MACHINE := $(subst -unknown-,-,$(subst -pc-,-,$(shell $(CC) -dumpmachine)))
-BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(WARNINGS) -Iinclude -Ibpf \
+BPF_FLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g $(WARNINGS) -Iinclude -I. \
 	-fdebug-prefix-map=$(CURDIR)=. -idirafter /usr/include/$(shell $(CC) -print-multiarch) \
 	$(if $(filter x86_64-%,$(MACHINE)),-DSTORES_ARE_ORDERED)
 SKELETONS := $(BUILD)/skeleton/datapath.skel.h $(BUILD)/skeleton/standalone.skel.h
