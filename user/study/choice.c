@@ -122,6 +122,12 @@ static void sample_for_wrapper(struct plan *plan, const struct dataset *data,
 			   STUDY_WRAPPER_FEATURES);
 }
 
+static bool is_slow(const struct learner *learner, const struct dataset *data)
+{
+	return learner->slow ||
+	       (data->classes.count > STUDY_WRAPPER_CLASSES && !plan_is_favourite(learner));
+}
+
 /* Wrappers come first, as they take longest. */
 static size_t list_errands(struct plan *plan, const struct dataset *data,
 			   const struct dataset *sample, struct errand *errand)
@@ -134,7 +140,7 @@ static size_t list_errands(struct plan *plan, const struct dataset *data,
 	     recipe < settings->recipes + settings->recipe_count; recipe++) {
 		char *before = skipped;
 
-		if (settings->wrap_slow || !recipe->setup.learner->slow) {
+		if (settings->wrap_slow || !is_slow(recipe->setup.learner, data)) {
 			errand[count++] = (struct errand){ &wrapper_evaluator, recipe, sample };
 			continue;
 		}

@@ -137,12 +137,12 @@ struct grid facts_grid(const struct facts *facts, const struct facts_query *quer
 	return grid;
 }
 
-static double row_mean(const struct grid *grid, size_t row)
+static double row_mean(const struct grid *grid, size_t row, size_t columns)
 {
 	double sum = 0;
 	size_t terms = 0;
 
-	for (size_t column = 0; column < grid->columns.count; column++) {
+	for (size_t column = 0; column < grid->columns.count && column < columns; column++) {
 		if (isnan(grid_cell(grid, row, column)))
 			continue;
 		sum += grid_cell(grid, row, column);
@@ -151,23 +151,26 @@ static double row_mean(const struct grid *grid, size_t row)
 	return terms ? sum / terms : 0;
 }
 
-static int higher_first(const void *a, const void *b, void *grid)
+static int higher_first(const void *a, const void *b, void *means)
 {
 	size_t one = *(const size_t *)a, other = *(const size_t *)b;
-	double gap = row_mean(grid, other) - row_mean(grid, one);
+	double gap = ((double *)means)[other] - ((double *)means)[one];
 
 	return gap > 0 || (gap == 0 && one > other) ? 1 : -1;
 }
 
-void grid_sort(struct grid *grid)
+void grid_sort(struct grid *grid, size_t columns)
 {
 	size_t *order = mem_alloc(grid->rows.count, sizeof(*order)), width = grid->columns.count;
 	double *cell = mem_alloc(grid->rows.count * width, sizeof(*cell));
+	double *means = mem_alloc(grid->rows.count, sizeof(*means));
 	struct names rows = { 0 };
 
-	for (size_t row = 0; row < grid->rows.count; row++)
+	for (size_t row = 0; row < grid->rows.count; row++) {
 		order[row] = row;
-	qsort_r(order, grid->rows.count, sizeof(*order), higher_first, grid);
+		means[row] = row_mean(grid, row, columns);
+	}
+	qsort_r(order, grid->rows.count, sizeof(*order), higher_first, means);
 	for (size_t row = 0; row < grid->rows.count; row++) {
 		names_add(&rows, grid->rows.name[order[row]]);
 		memcpy(cell + row * width, grid->cell + order[row] * width, width * sizeof(*cell));
@@ -175,6 +178,7 @@ void grid_sort(struct grid *grid)
 	names_free(&grid->rows);
 	free(grid->cell);
 	free(order);
+	free(means);
 	grid->rows = rows;
 	grid->cell = cell;
 }

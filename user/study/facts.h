@@ -61,8 +61,8 @@ struct grid {
 };
 
 struct grid facts_grid(const struct facts *facts, const struct facts_query *query);
-/* Puts the rows in descending order of their means. */
-void grid_sort(struct grid *grid);
+/* Puts the rows in descending order of their means over the first `columns`. Ties stay put. */
+void grid_sort(struct grid *grid, size_t columns);
 void grid_free(struct grid *grid);
 
 static inline double grid_cell(const struct grid *grid, size_t row, size_t column)

@@ -10,8 +10,9 @@ struct figure {
 	const char *rows; /* what they are */
 	struct facts_query query;
 	struct plot plot;
-	bool sorted;
-	bool table; /* a shaded table in place of the plot */
+	size_t sort_columns; /* the rows descend by the mean of this many columns; 0 keeps their
+				order */
+	bool table;	     /* a shaded table in place of the plot */
 };
 
 static const char *const topics[STUDY_TOPICS] = {
@@ -22,30 +23,31 @@ static const char *const topics[STUDY_TOPICS] = {
 	[STUDY_PACKETS] = "Packets seen",
 };
 
+#define ALL SIZE_MAX
 #define SUBSETS (FACT_BY(EVALUATOR) | FACT_BY(SEARCH))
 
 /* clang-format off */
 static const struct figure figures[] = {
 	{ STUDY_METHOD, "Flows of each class", "class",
 	  { "data", { "flows", "sampled" }, FACT_BY(CLASS), FACT_BY(MEASURE) },
-	  { PLOT_DOTS, HTML_COUNT, .log = true, .wide = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_COUNT, .log = true, .wide = true }, .sort_columns = 1 },
 
 	{ STUDY_LEARNERS, "Accuracy, precision and recall", "learner",
 	  { "learners", { "accuracy", "precision", "recall" }, FACT_BY(LEARNER), FACT_BY(MEASURE) },
-	  { PLOT_DOTS, HTML_SHARE, .wide = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_SHARE, .wide = true }, .sort_columns = 1 },
 	{ STUDY_LEARNERS, "Flows classified a second", "learner",
 	  { "learners", { "flows_per_second" }, FACT_BY(LEARNER), FACT_BY(MEASURE) },
-	  { PLOT_DOTS, HTML_RATE, .log = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_RATE, .log = true }, .sort_columns = ALL },
 	{ STUDY_LEARNERS, "Time to train one model", "learner",
 	  { "learners", { "train_seconds" }, FACT_BY(LEARNER), FACT_BY(MEASURE) },
-	  { PLOT_DOTS, HTML_SECONDS, .log = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_SECONDS, .log = true }, .sort_columns = ALL },
 
 	{ STUDY_CLASSES, "Recall over all learners: extremes, quartiles and median", "class",
 	  { "classes", { "recall" }, FACT_BY(CLASS), FACT_BY(LEARNER) },
-	  { PLOT_BOXES, HTML_SHARE, .wide = true }, .sorted = true },
+	  { PLOT_BOXES, HTML_SHARE, .wide = true }, .sort_columns = ALL },
 	{ STUDY_CLASSES, "Recall by class and learner", "class",
 	  { "classes", { "recall" }, FACT_BY(CLASS), FACT_BY(LEARNER) },
-	  { .unit = HTML_SHARE, .wide = true }, .sorted = true, .table = true },
+	  { .unit = HTML_SHARE, .wide = true }, .sort_columns = ALL, .table = true },
 
 	{ STUDY_SELECTION, "Accuracy by evaluator, as a mean over searches", "learner",
 	  { "selection-means", { "accuracy" }, FACT_BY(LEARNER), FACT_BY(EVALUATOR) },
@@ -65,10 +67,10 @@ static const struct figure figures[] = {
 
 	{ STUDY_FEATURES, "How often each feature is chosen, as a mean over evaluators", "feature",
 	  { "features", { "chosen" }, FACT_BY(FEATURE), FACT_BY(MEASURE) },
-	  { PLOT_BARS, HTML_SHARE }, .sorted = true },
+	  { PLOT_BARS, HTML_SHARE }, .sort_columns = ALL },
 	{ STUDY_FEATURES, "How often each evaluator chooses it", "feature",
 	  { "features", { "chosen" }, FACT_BY(FEATURE), FACT_BY(EVALUATOR) },
-	  { PLOT_DOTS, HTML_SHARE }, .sorted = true },
+	  { PLOT_DOTS, HTML_SHARE }, .sort_columns = ALL },
 
 	{ STUDY_SIZE, "Accuracy against training size", "training flows a class",
 	  { "size", { "accuracy" }, FACT_BY(SETTING), FACT_BY(LEARNER) },
@@ -85,7 +87,7 @@ static const struct figure figures[] = {
 	  { PLOT_LINES, HTML_COUNT, .log_along = true } },
 	{ STUDY_TIMEOUT, "Recall by class, for the first learner and each timeout in seconds", "class",
 	  { "timeout-classes", { "recall" }, FACT_BY(CLASS), FACT_BY(LEARNER) | FACT_BY(SETTING) },
-	  { PLOT_DOTS, HTML_SHARE, .wide = true }, .sorted = true },
+	  { PLOT_DOTS, HTML_SHARE, .wide = true }, .sort_columns = ALL },
 
 	{ STUDY_RBF, "Accuracy against hidden units", "hidden units",
 	  { "rbf", { "accuracy" }, FACT_BY(SETTING), FACT_BY(EVALUATOR) },
@@ -136,12 +138,11 @@ static const char head[] =
 	".whisker{stroke:var(--faint)}.median{stroke:var(--blue);stroke-width:2.5}\n"
 	".s0{color:var(--blue)}.s1{color:#d08400}.s2{color:#009e73}.s3{color:#cc79a7}"
 	".s4{color:#d55e00}.s5{color:#56b4e9}.s6{color:var(--faint)}\n"
-	".legend{margin:.2em 0;font-size:13px}.legend svg{margin-right:.4em;vertical-align:-1px}\n"
+	".legend{min-height:1.5em;margin:.2em 0;font-size:13px}.legend svg{margin-right:.4em;vertical-align:-1px}\n"
 	".legend span{display:inline-block;margin-right:1.3em}\n"
 	"summary{color:var(--faint);font-size:13px;cursor:pointer}.scroll{overflow-x:auto}\n"
 	"table{margin-top:.4em;border-collapse:collapse;font-size:12.5px;"
-	"font-variant-numeric:tabular-nums}.wide>.scroll table{min-width:100%}\n"
-	".wide>.scroll td{width:6.2%}\n"
+	"font-variant-numeric:tabular-nums}.wide>.scroll td{width:4.6em}\n"
 	"th,td{padding:3px 6px;text-align:right;border-bottom:1px solid var(--rule)}\n"
 	"td{white-space:nowrap}th{font-weight:500}thead th{vertical-align:bottom;font-weight:600}\n"
 	"th:first-child{text-align:left;white-space:nowrap;max-width:24em;overflow:hidden;"
@@ -161,8 +162,7 @@ static void print_figure(FILE *out, const struct facts *facts, const struct figu
 {
 	struct grid grid = facts_grid(facts, &figure->query);
 
-	if (figure->sorted)
-		grid_sort(&grid);
+	grid_sort(&grid, figure->sort_columns);
 	if (grid.rows.count) {
 		fprintf(out, "<figure%s><figcaption>%s</figcaption>\n",
 			figure->plot.wide ? " class=\"wide\"" : "", figure->title);
@@ -200,7 +200,7 @@ static void print_best(FILE *out, const struct facts *facts, const char *title, 
 	struct grid grid = facts_grid(
 		facts, &(struct facts_query){ "learners", { measure }, FACT_BY(LEARNER), 0 });
 
-	grid_sort(&grid);
+	grid_sort(&grid, ALL);
 	if (grid.rows.count) {
 		size_t best = unit == HTML_SECONDS ? grid.rows.count - 1 : 0;
 

@@ -7,6 +7,11 @@
 #include "eval/staged.h"
 #include "select/evaluator.h"
 
+bool plan_is_favourite(const struct learner *learner)
+{
+	return learner == &c45_learner || learner == &nbd_learner || learner == &bayesnet_learner;
+}
+
 void plan_add(struct plan *plan, struct job job)
 {
 	job.about.key[FACT_LEARNER] = job.recipe.setup.learner->name;

@@ -37,6 +37,9 @@ struct plan {
 	struct names subsets; /* owns those of the jobs */
 };
 
+/* The three learners that the paper takes into its later experiments. */
+bool plan_is_favourite(const struct learner *learner);
+
 void plan_add(struct plan *plan, struct job job);
 /* Runs the jobs on every thread, and adds their facts to the study. */
 void plan_run(struct plan *plan);

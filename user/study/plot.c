@@ -133,10 +133,11 @@ static void draw_mark(const struct canvas *canvas, size_t row, size_t column, do
 	fputs("</title></path>\n", out);
 }
 
+/* A lone series gets an empty line, which keeps plots level with their neighbours. */
 static void draw_legend(FILE *out, const struct names *series)
 {
 	fputs("<p class=\"legend\">", out);
-	for (size_t s = 0; s < series->count; s++) {
+	for (size_t s = 0; series->count > 1 && s < series->count; s++) {
 		fputs("<span><svg width=\"12\" height=\"12\" aria-hidden=\"true\">", out);
 		open_mark(out, s, 6, 6);
 		fputs("</path></svg>", out);
@@ -332,7 +333,7 @@ void plot_draw(FILE *out, const struct grid *grid, const struct plot *plot, cons
 	size_t bottom = lines ? LINES_HEIGHT : MARGIN + grid->rows.count * canvas.row_height;
 	int width = plot->wide ? FULL_WIDTH : HALF_WIDTH;
 
-	if (series > 1)
+	if (series > 1 || !plot->wide)
 		draw_legend(out, &grid->columns);
 	fprintf(out, "<svg class=\"plot\" viewBox=\"0 0 %d %zu\" role=\"img\" aria-label=\"%s\">\n",
 		width, bottom + (lines ? 48 : 24), title);

@@ -161,10 +161,7 @@ static void plan_setting(struct plan *plan, struct job job, size_t setting)
 
 	job.about.key[FACT_SETTING] = facts_setting(&plan->study->facts, setting);
 	for (size_t r = 0; r < settings->recipe_count; r++) {
-		const struct learner *learner = settings->recipes[r].setup.learner;
-
-		if (!settings->vary_all && learner != &c45_learner && learner != &nbd_learner &&
-		    learner != &bayesnet_learner)
+		if (!settings->vary_all && !plan_is_favourite(settings->recipes[r].setup.learner))
 			continue;
 		job.recipe = settings->recipes[r];
 		job.recipe.stage_count = job.train.stage_count;

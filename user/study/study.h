@@ -13,6 +13,8 @@
 /* A wrapper trains thousands of models, so it gets this many rows, and the features of most use. */
 #define STUDY_WRAPPER_ROWS 3000
 #define STUDY_WRAPPER_FEATURES 40
+/* With more classes than this, every learner but the paper's three counts as slow. */
+#define STUDY_WRAPPER_CLASSES 50
 
 struct study_settings {
 	const struct input *input;
