@@ -160,6 +160,22 @@ static void a_flood_pushes_out_only_unanswered_flows(void **state)
 	rig_close(rig);
 }
 
+static void half_open_connections_give_way_to_new_flows(void **state)
+{
+	struct rig *rig = rig_open(&(struct rig_setup){ .max_flows = 100 });
+
+	for (uint32_t client = 0; client < 1000; client++) {
+		rig_send(rig, DATAPATH_XDP,
+			 &(struct frames_spec){ START, client, .flags = TCP_SYN });
+		rig_send(rig, DATAPATH_EGRESS,
+			 &(struct frames_spec){ START, client, true, .flags = TCP_SYN | TCP_ACK });
+		rig_harvest(rig, START);
+	}
+	rig_finish(rig);
+	assert_int_equal(rig_packets(rig), 2000);
+	rig_close(rig);
+}
+
 static void flows_wait_in_the_table_while_the_ring_is_full(void **state)
 {
 	struct rig *rig = rig_open(&(struct rig_setup){ .max_flows = 8000 });
@@ -221,6 +237,7 @@ int main(void)
 		cmocka_unit_test(a_closed_flow_is_reported_at_once_and_only_once),
 		cmocka_unit_test(a_full_table_passes_traffic_and_counts_it),
 		cmocka_unit_test(a_flood_pushes_out_only_unanswered_flows),
+		cmocka_unit_test(half_open_connections_give_way_to_new_flows),
 		cmocka_unit_test(flows_wait_in_the_table_while_the_ring_is_full),
 		cmocka_unit_test(interim_records_add_up_and_leave_the_features_alone),
 		cmocka_unit_test(tc_counts_an_aggregate_by_its_segment_size),

@@ -23,6 +23,9 @@ LIVE_FLOWS = 100_000
 LIVE_WARMING = 4_000_000  # most flows are then past their early segments
 LIVE_PACKETS = 5_000_000
 HARVEST_FLOWS = 1_000_000
+IDLE_SECONDS = 2
+SOAK_MINUTES = 15
+SOAK_MODELS = ("builtin:kernel", "builtin:default")
 FIXTURE = HERE.parents[1] / "tests" / "fixtures" / "lab.pcap"
 
 
@@ -63,7 +66,7 @@ def veth() -> Iterator[Command]:
 def running(command: Command) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as child:
         try:
-            time.sleep(1.5)
+            time.sleep(2)
             yield child
         finally:
             child.terminate()
@@ -131,6 +134,33 @@ def harvest(bench: Bench, model: str) -> Figures:
     return {"flows_a_second": written / detach["seconds"], "dump_seconds": dump["seconds"]}
 
 
+def soak(bench: Bench) -> Figures:
+    """Flows come and go, commands are answered and models swapped. Growth is from minute 2 on."""
+    samples: list[tuple[float, int]] = []
+    with veth() as inside, running([*inside, bench.flowbpf, "attach", "in", "--timeout", "5",
+                                    "--format", "csv"]) as child:
+        process, start = Path(f"/proc/{child.pid}"), time.monotonic()
+        while time.monotonic() - start < SOAK_MINUTES * 60:
+            model = SOAK_MODELS[len(samples) % 2]
+            run([*inside, bench.program("blast"), "out", "1000000", "20000"])
+            for words in (["status"], ["dump"], ["reload", "in", "--model", model]):
+                run([*inside, bench.flowbpf, *words])
+            time.sleep(5.5)
+            samples.append((int((process / "statm").read_text().split()[1]) * 4096 / 2**20,
+                            len(list((process / "fd").iterdir()))))
+        table = json.loads(run([*inside, bench.flowbpf, "status", "--format", "json"]))["table"]
+    early, late = samples[12:24], samples[-12:]
+    return {"flows": table["created"], "mb": max(late)[0], "mb_grown": max(late)[0] - max(early)[0],
+            "descriptors_grown": late[-1][1] - early[-1][1]}
+
+
+def idle(bench: Bench) -> Figures:
+    with veth() as inside, running([*inside, bench.flowbpf, "attach", "in"]) as child:
+        before = cpu_ns(child)
+        time.sleep(IDLE_SECONDS)
+        return {"percent": (cpu_ns(child) - before) / IDLE_SECONDS / 1e7}
+
+
 def cases(bench: Bench) -> Iterator[Case]:
     for flows in (1000, 1_000_000):
         yield Case(f"xdp-{flows}", [NS], taking_turns(
@@ -152,3 +182,7 @@ def cases(bench: Bench) -> Iterator[Case]:
     yield Case("harvest", [FLOWS_A_SECOND, DUMP_SECONDS], {
         "flowbpf, default model": partial(harvest, bench, "builtin:default"),
         "flowbpf, kernel cascade": partial(harvest, bench, "builtin:kernel")})
+    yield Case("idle", [Metric("percent", "% of a core", None)], {"flowbpf": partial(idle, bench)})
+    yield Case("soak", [Metric(key, key.replace("_", " "), None) for key in
+                        ("flows", "mb", "mb_grown", "descriptors_grown")],
+               {"flowbpf": partial(soak, bench)}, slow=True)

@@ -68,20 +68,23 @@ int control_accept(int listener)
 	return connection;
 }
 
-size_t control_find(uint32_t ifindex, struct control_address found[CONTROL_MAX_SOCKETS])
+size_t control_find(uint32_t ifindex, struct control_address **found)
 {
 	FILE *sockets = fopen("/proc/thread-self/net/unix", "re");
-	char prefix[32], line[512], name[sizeof(found->name) + 1];
-	size_t count = 0;
+	char prefix[32], line[512], flags[16];
+	struct control_address address;
+	size_t count = 0, capacity = 0;
 
-	snprintf(prefix, sizeof(prefix), "@" NAME_PREFIX, ifindex);
-	while (sockets && count < CONTROL_MAX_SOCKETS && fgets(line, sizeof(line), sockets)) {
-		char flags[16];
-
+	*found = NULL;
+	snprintf(prefix, sizeof(prefix), NAME_PREFIX, ifindex);
+	while (sockets && fgets(line, sizeof(line), sockets)) {
 		/* The fourth field has this flag only for a socket that listens. */
-		if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s %64s", flags, name) == 2 &&
-		    strcmp(flags, "00010000") == 0 && strncmp(name, prefix, strlen(prefix)) == 0)
-			memcpy(found[count++].name, name + 1, sizeof(found->name));
+		if (sscanf(line, "%*s %*s %*s %15s %*s %*s %*s @%63s", flags, address.name) != 2 ||
+		    strcmp(flags, "00010000") != 0 ||
+		    strncmp(address.name, prefix, strlen(prefix)) != 0)
+			continue;
+		mem_reserve(*found, capacity, count + 1);
+		(*found)[count++] = address;
 	}
 	if (sockets)
 		fclose(sockets);

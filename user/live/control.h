@@ -10,7 +10,6 @@
 #include <sys/socket.h>
 
 #define CONTROL_MAX_FDS 12
-#define CONTROL_MAX_SOCKETS 16 /* that claim one interface */
 
 struct control_message {
 	json_t *body;
@@ -27,8 +26,8 @@ int control_listen(uint32_t ifindex);
 /* A waiting connection from root or this user, or -1. Anyone else is hung up on. */
 int control_accept(int listener);
 
-/* The sockets that claim to serve an interface, and how many there are. */
-size_t control_find(uint32_t ifindex, struct control_address found[CONTROL_MAX_SOCKETS]);
+/* Lists the sockets that claim to serve an interface, for the caller to free. */
+size_t control_find(uint32_t ifindex, struct control_address **found);
 /* Returns the connection and who is at its other end, or -1. Records no error. */
 int control_connect(const struct control_address *address, struct ucred *peer);
 /* Limits each wait on a connection; 0 is for ever. */

@@ -93,17 +93,20 @@ static int ask_for_report(struct remote *remote, int connection, uid_t uid)
 /* With `pid`, a trusted daemon is only identified, and asked nothing. */
 static int find_daemon(struct remote *remote, pid_t *pid)
 {
-	struct control_address addresses[CONTROL_MAX_SOCKETS];
-	size_t count = control_find(remote->interface.index, addresses);
+	struct control_address *addresses;
+	size_t count = control_find(remote->interface.index, &addresses);
 	int found = 0;
 
-	for (size_t i = 0; i < count && !found; i++) {
+	/* Twice over: other users' sockets, which may stall, get their turn last. */
+	for (size_t turn = 0; turn < 2 * count && !found; turn++) {
 		struct ucred peer;
-		int connection = control_connect(&addresses[i], &peer);
+		int connection = control_connect(&addresses[turn % count], &peer);
 
+		if (is_trusted(peer.uid) != (turn < count))
+			file_close(&connection);
 		if (connection < 0)
 			continue;
-		remote->address = addresses[i];
+		remote->address = addresses[turn % count];
 		if (pid && (peer.pid == getpid() || is_trusted(peer.uid))) {
 			found = peer.pid != getpid();
 			close(connection);
@@ -113,6 +116,7 @@ static int find_daemon(struct remote *remote, pid_t *pid)
 		if (pid && found)
 			*pid = peer.pid ?: -1; /* 0 for one in another PID namespace */
 	}
+	free(addresses);
 	return found;
 }
 
