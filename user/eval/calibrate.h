@@ -8,6 +8,7 @@
 
 /* By stage, then for finished flows: an answer a row, from a model that has not seen the row. */
 struct held_out {
+	size_t stages;
 	struct model_answer *answers[FLOW_EARLY_SEGMENTS + 1];
 };
 

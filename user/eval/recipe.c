@@ -77,7 +77,7 @@ static void answer_fold(const struct model *model, size_t stage, const struct da
 static int hold_out_fold(const struct recipe *recipe, const struct input_data *input,
 			 const struct folds *folds, uint32_t fold, struct held_out *held_out)
 {
-	size_t stages = recipe->stage_count;
+	size_t stages = held_out->stages;
 	struct input_data train, test;
 	struct model *model;
 	int result;
@@ -115,13 +115,14 @@ static int make_folds(struct folds *folds, const struct dataset *data, uint64_t 
 static int calibrate(struct model *model, const struct recipe *recipe,
 		     const struct input_data *input)
 {
-	struct held_out held_out = { 0 };
+	size_t stages = recipe->stage_count;
+	struct held_out held_out = { stages };
 	struct folds folds;
 	int result = 0;
 
 	if (make_folds(&folds, &input->data, recipe->setup.seed))
 		return err_prefix("a cascade, and --unknown, hold out some rows");
-	for (size_t s = 0; s <= recipe->stage_count; s++)
+	for (size_t s = 0; s <= stages; s++)
 		held_out.answers[s] = mem_alloc(input->data.rows, sizeof(struct model_answer));
 	for (uint32_t fold = 0; !result && fold < folds.count; fold++)
 		result = hold_out_fold(recipe, input, &folds, fold, &held_out);
@@ -130,7 +131,7 @@ static int calibrate(struct model *model, const struct recipe *recipe,
 				 recipe->stage_support);
 	if (!result && recipe->unknown_cost)
 		result = calibrate_unknown(model, input, &held_out, recipe->unknown_cost);
-	for (size_t s = 0; s <= recipe->stage_count; s++)
+	for (size_t s = 0; s <= stages; s++)
 		free(held_out.answers[s]);
 	folds_free(&folds);
 	return result;
