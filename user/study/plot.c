@@ -293,8 +293,8 @@ static void draw_lines(struct canvas *canvas, double width, double bottom, const
 	const struct grid *grid = canvas->grid;
 	const struct axis *axis = &canvas->value;
 	const struct axis along = { number_of(grid, 0), number_of(grid, grid->rows.count - 1),
-				    .log = canvas->plot->log_along,
-				    .from = VALUE_WIDTH + 2 * MARGIN, .to = width - 3 * MARGIN };
+				    .log = true, .from = VALUE_WIDTH + 2 * MARGIN,
+				    .to = width - 3 * MARGIN };
 	FILE *out = canvas->out;
 	double free_from = 0;
 
@@ -312,7 +312,7 @@ static void draw_lines(struct canvas *canvas, double width, double bottom, const
 
 		if (x < free_from)
 			continue;
-		free_from = x + 5 * CHARACTER_WIDTH;
+		free_from = x + (quote_width(grid->rows.name[row]) + 1) * CHARACTER_WIDTH;
 		open_text(out, x, bottom + 16, "tick");
 		html_tick(out, number_of(grid, row), HTML_COUNT);
 		fputs("</text>\n", out);

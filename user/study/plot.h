@@ -7,15 +7,14 @@ enum plot_kind {
 	PLOT_DOTS,  /* a line of marks for each row */
 	PLOT_BARS,  /* a bar for each row, from its first column */
 	PLOT_BOXES, /* the extremes and quartiles of each row */
-	PLOT_LINES, /* rows are named by ascending numbers, which go along the bottom */
+	PLOT_LINES, /* rows are named by ascending numbers, which go along a logarithmic axis */
 };
 
 struct plot {
 	enum plot_kind kind;
 	enum html_unit unit;
-	bool log;	/* of the values */
-	bool log_along; /* of the rows' numbers */
-	bool wide;	/* takes the page's width, and not half of it */
+	bool log;  /* of the values */
+	bool wide; /* takes the page's width, and not half of it */
 };
 
 /* `along` says what the rows are. */

@@ -13,6 +13,7 @@
 #define TIMEOUTS 3
 
 static const uint32_t timeouts_s[TIMEOUTS] = { 60, 600, 1800 };
+static const uint32_t stages[] = { 1, 2, 3, 4, 5, 6, 8, 10, 15, 20, FLOW_EARLY_SEGMENTS };
 static const uint32_t rbf_units[] = { 5, 10, 20, 50, 100, 200, 500 };
 
 /* A sample of flows, divided for cross-validation. */
@@ -23,7 +24,7 @@ struct sample {
 
 /* What the jobs borrow. */
 struct material {
-	struct sample sample;	/* from captures, with a stage for each packet */
+	struct sample sample;	/* from captures, with its stages */
 	struct holdout sampled; /* the same flows */
 	struct holdout whole;	/* all flows to train on, and a sample to test on */
 	struct sample of_timeout[TIMEOUTS];
@@ -112,7 +113,6 @@ static void note_method(struct study *study, const struct study_settings *settin
 static int load(struct study *study, const struct study_settings *settings,
 		struct material *material)
 {
-	uint32_t stages[FLOW_EARLY_SEGMENTS];
 	const struct input_request request = { .stages = stages,
 					       .stage_count = settings->input->table_count
 								      ? 0
@@ -120,8 +120,6 @@ static int load(struct study *study, const struct study_settings *settings,
 	const struct dataset *data = &material->sample.flows.data;
 	size_t rows;
 
-	for (size_t s = 0; s < ARRAY_SIZE(stages); s++)
-		stages[s] = s + 1;
 	if (input_load(settings->input, &request, &material->sample.flows))
 		return -1;
 	if (data->classes.count < 2)
@@ -284,7 +282,7 @@ static void plan_stages(struct plan *plan, struct job job, const struct input_da
 	for (size_t s = 0; s < flows->stage_count; s++) {
 		job.train.stage = &flows->stage[s];
 		if (flows->stage[s].data.rows >= job.folds->count)
-			plan_setting(plan, job, s + 1);
+			plan_setting(plan, job, stages[s]);
 	}
 	study_note(
 		plan->study, STUDY_PACKETS,
