@@ -119,20 +119,31 @@ def vary_quic(flow: Conversation, rng: random.Random) -> Conversation:
     return replace(flow, sizes=tuple(sizes))
 
 
+def dns_answer(question: int, rng: random.Random) -> int:
+    """It repeats the question, and adds no records, a few addresses, or aliases too."""
+    return -question - rng.choice([0, 16 * rng.randint(1, 8), 28 * rng.randint(1, 4),
+                                   rng.randint(30, 150), round(rng.lognormvariate(5, 0.9))])
+
+
 def vary_dns(flow: Conversation, rng: random.Random) -> Conversation:
-    """An answer repeats its question, and adds no records, a few addresses, or aliases too."""
     longer = max(round(rng.triangular(-15, 40, -10)), 20 - min(lengths(flow.sizes)))
     sizes = [size + (longer if size > 0 else -longer) for size in flow.sizes]
-    if len(sizes) == 2 and sizes[1] < 0 and rng.random() < 0.5:
-        records = rng.choice([0, 16 * rng.randint(1, 8), 28 * rng.randint(1, 4),
-                              rng.randint(30, 150), round(rng.lognormvariate(5, 0.9))])
-        sizes[1] = -sizes[0] - records
-        if rng.random() < 0.12:  # over TCP, where some resolvers write the length apart
-            sizes = (rng.choice([[2, sizes[0]], [sizes[0] + 2]])
-                     + rng.choice([[sizes[1] - 2], [-2, sizes[1]], [-1, sizes[1] - 1]]))
-            return replace(flow, protocol=TCP, handshake=True, sizes=tuple(sizes),
-                           header=rng.choice(HEADERS[TCP]))
-    return replace(flow, sizes=tuple(sizes))
+    if len(sizes) != 2 or sizes[1] > 0 or rng.random() < 0.4:
+        return replace(flow, sizes=tuple(sizes))
+    question = sizes[0]
+    answer, second = dns_answer(question, rng), dns_answer(question, rng)
+    habit = rng.random()
+    if habit < 0.1:  # over TCP, where some resolvers write the length apart
+        sizes = (rng.choice([[2, question], [question + 2]])
+                 + rng.choice([[answer - 2], [-2, answer], [-1, answer - 1]]))
+        return replace(flow, protocol=TCP, handshake=True, sizes=tuple(sizes),
+                       header=rng.choice(HEADERS[TCP]))
+    if habit < 0.25:  # for both kinds of address at once
+        return replace(flow, sizes=(question, question, answer, second))
+    if habit < 0.4:  # again from the same socket, as without the EDNS option that was refused
+        again = max(20, question + rng.choice([0, -11, rng.randint(-15, 15)]))
+        return replace(flow, sizes=(question, answer, again, dns_answer(again, rng)))
+    return replace(flow, sizes=(question, answer))
 
 
 def vary_udp(flow: Conversation, rng: random.Random) -> Conversation:
