@@ -21,7 +21,9 @@ $(SKELETONS): $(BUILD)/skeleton/%.skel.h: $(BUILD)/bpf/%.linked.o
 $(BENCH_SKELETONS): $(BUILD)/skeleton/%.skel.h: $(BUILD)/tools/bench/%.linked.o
 $(SKELETONS) $(BENCH_SKELETONS):
 	@mkdir -p $(@D)
-	@$(BPFTOOL) gen skeleton $< name $(@F:.skel.h=_bpf) > $@
+	@echo '/* NOLINTBEGIN: generated */' > $@
+	@$(BPFTOOL) gen skeleton $< name $(@F:.skel.h=_bpf) >> $@
+	@echo '/* NOLINTEND */' >> $@
 
 $(BENCH_PROGRAMS:=.o): | $(BENCH_SKELETONS)
 $(filter $(BUILD)/user/live/% $(BUILD)/user/compile/%,$(LIB_OBJECTS)): | $(SKELETONS)

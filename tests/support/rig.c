@@ -10,8 +10,10 @@
 
 static void check(int result)
 {
-	if (result < 0)
-		fail_msg("%s", err_text());
+	if (result >= 0)
+		return;
+	fail_msg("%s", err_text());
+	abort(); /* not reached, which the analyser cannot tell */
 }
 
 void rig_require_root(void)

@@ -99,14 +99,16 @@ static int find_daemon(struct remote *remote, pid_t *pid)
 
 	/* Twice over: other users' sockets, which may stall, get their turn last. */
 	for (size_t turn = 0; turn < 2 * count && !found; turn++) {
+		const struct control_address *address =
+			&addresses[turn < count ? turn : turn - count];
 		struct ucred peer;
-		int connection = control_connect(&addresses[turn % count], &peer);
+		int connection = control_connect(address, &peer);
 
 		if (is_trusted(peer.uid) != (turn < count))
 			file_close(&connection);
 		if (connection < 0)
 			continue;
-		remote->address = addresses[turn % count];
+		remote->address = *address;
 		if (pid && (peer.pid == getpid() || is_trusted(peer.uid))) {
 			found = peer.pid != getpid();
 			close(connection);
