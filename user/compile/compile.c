@@ -21,6 +21,7 @@ struct compiler {
 	const struct tree *tree;
 	unsigned int max_depth; /* below it the tree is cut off, to find a depth that fits */
 	int *place;		/* in features[], of each of the model's features */
+	bool *waits;		/* for each node: every leaf below it does */
 	feature_bits *reads;	/* for each node: what its subtree tests */
 };
 
@@ -72,7 +73,7 @@ static void emit_leaf(const struct compiler *compiler, uint32_t at)
 	const uint16_t *ids = compiler->slot->class_id;
 	uint16_t id = ids ? ids[leaf->class_id] : leaf->class_id + 1;
 
-	if (leaf->waits) {
+	if (compiler->waits[at]) {
 		code_with_constant(compiler->code, BPF_MOV, VALUE, 0);
 		code_note(compiler->code, "wait");
 	} else {
@@ -125,7 +126,8 @@ static void emit_node(const struct compiler *compiler, uint32_t at, struct path 
 	size_t jump;
 	int place;
 
-	if (tree_is_leaf(compiler->tree, at) || path.depth++ == compiler->max_depth) {
+	if (tree_is_leaf(compiler->tree, at) || compiler->waits[at] ||
+	    path.depth++ == compiler->max_depth) {
 		emit_leaf(compiler, at);
 		return;
 	}
@@ -155,13 +157,15 @@ static void emit_stage(struct compiler *compiler, size_t stage)
 {
 	const struct tree *tree = model_tree(compiler->slot->model, stage);
 	feature_bits *reads = mem_alloc(tree->count, sizeof(*reads));
-	bool directed = false;
+	bool *waits = mem_alloc(tree->count, sizeof(*waits)), directed = false;
 
 	for (size_t at = tree->count; at--;) {
 		const struct tree_node *node = &tree->node[at];
 		int place;
 
-		if (tree_is_leaf(tree, at))
+		waits[at] = tree_is_leaf(tree, at) ? node->waits
+						   : waits[node->left] && waits[node->left + 1];
+		if (tree_is_leaf(tree, at) || waits[at])
 			continue;
 		place = compiler->place[node->feature];
 		reads[at] = 1ULL << place | reads[node->left] | reads[node->left + 1];
@@ -171,8 +175,10 @@ static void emit_stage(struct compiler *compiler, size_t stage)
 		operand_find_sides(compiler->code);
 	compiler->tree = tree;
 	compiler->reads = reads;
+	compiler->waits = waits;
 	emit_node(compiler, 0, (struct path){ .in_register = NO_FEATURE });
 	free(reads);
+	free(waits);
 }
 
 static void emit_no_decision(struct code *code)
