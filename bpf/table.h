@@ -15,6 +15,8 @@
 
 /* The most that bpf_loop() allows: over 0.1 s, enough to outlast a descheduled virtual CPU. */
 #define TABLE_ATTEMPTS (1 << 23)
+/* Each CPU's stock of entries is refilled by an interrupt, within microseconds of running low. */
+#define TABLE_REFILL_ATTEMPTS 64
 
 enum table_result {
 	TABLE_BUSY,
@@ -75,6 +77,9 @@ static long table_attempt(__u32 attempt, struct table_claim *claim)
 	case -EEXIST:
 	case -EBUSY:
 		return 0;
+	case -ENOMEM:
+		claim->result = TABLE_FULL;
+		return attempt >= TABLE_REFILL_ATTEMPTS;
 	default:
 		claim->result = TABLE_FULL;
 		return 1;

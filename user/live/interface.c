@@ -78,6 +78,15 @@ bool interface_is_hardware(const struct interface *interface)
 	       strcmp(driver.bus_info, "N/A") != 0 && strcmp(driver.driver, "tun") != 0;
 }
 
+bool interface_strips_vlans(const struct interface *interface)
+{
+	struct ethtool_value flags = { .cmd = ETHTOOL_GFLAGS };
+	struct ifreq request = { .ifr_data = (void *)&flags };
+
+	return interface_is_hardware(interface) && !ask(interface, SIOCETHTOOL, &request) &&
+	       flags.data & ETH_FLAG_RXVLAN;
+}
+
 int interface_set_promiscuous(const struct interface *interface, bool on)
 {
 	struct ifreq request = { 0 };

@@ -18,6 +18,8 @@ bool interface_refresh(struct interface *interface);
 int interface_is_bare_ip(const struct interface *interface);
 /* Whether it is a device on a bus, rather than one that the kernel makes up. */
 bool interface_is_hardware(const struct interface *interface);
+/* Whether the card takes VLAN tags off before XDP could see them. */
+bool interface_strips_vlans(const struct interface *interface);
 /* Returns whether the flag had to change. */
 int interface_set_promiscuous(const struct interface *interface, bool on);
 

@@ -87,11 +87,16 @@ static bool has_ingress(const struct hooks *hooks)
 	return hooks->hook[HOOK_XDP].attached || hooks->hook[HOOK_INGRESS].attached;
 }
 
-/* Without an Ethernet header, or on loopback, the kernel offers only generic XDP. */
+/*
+ * Without an Ethernet header the kernel offers only generic XDP. A tap tells the two copies of a
+ * routed packet apart by their VLANs alone, and only TC learns a tag that the card took off.
+ */
 static bool tries_xdp(const struct wiring *wiring, const struct hooks *hooks)
 {
 	if (has_ingress(hooks))
 		return hooks->hook[HOOK_XDP].attached;
+	if (wiring->mode == WIRING_AUTO && wiring->tap && interface_strips_vlans(&hooks->interface))
+		return false;
 	return wiring->mode != WIRING_TC && !wiring->bare_ip;
 }
 
