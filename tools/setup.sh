@@ -36,3 +36,9 @@ echo "setup: installing$missing" >&2
 $as_root apt-get update -qq
 # shellcheck disable=SC2086 # one word a package
 $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+
+# Debian starts the services of what it installs, but the tests and benchmarks run their own.
+[ -d /run/systemd/system ] || exit 0
+# shellcheck disable=SC2086 # one word a package
+dpkg-query -L $missing | sed -n 's|.*/systemd/system/\([^/@]*\.service\)$|\1|p' |
+	xargs -r $as_root systemctl disable --now --quiet || true
