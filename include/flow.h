@@ -100,6 +100,7 @@ struct flow {
 	struct flow_sequence sequence[2];
 	__s32 size[FLOW_SIZES]; /* backward is negative */
 	__s32 burst[FLOW_BURSTS];
+	__u16 port[2]; /* the source's first */
 	__u16 side_mss[2];
 	__u8 bursts; /* runs so far, up to FLOW_BURSTS + 1 */
 	__u8 protocol;

@@ -76,6 +76,8 @@ INLINE void lifecycle_begin(struct flow *flow, const struct packet *packet, __u6
 	flow->tcp = 0;
 	flow->segments = 0;
 	flow->forward = (packet->side ^ answers) & 1;
+	flow->port[0] = flow->forward ? packet->key.port[1] : packet->key.port[0];
+	flow->port[1] = flow->forward ? packet->key.port[0] : packet->key.port[1];
 	flow->protocol = packet->key.protocol;
 	flow->start_us = now_us;
 }

@@ -235,6 +235,14 @@ def test_bpftool_loads_the_object(hosts, tmp_path):
     assert json.loads(shown.stdout)["name"] == "flowbpf_decide"
 
 
+def test_a_port_is_a_feature_only_when_named(tmp_path, cascade):
+    flowbpf("train", "--pcap", FIXTURES / "lab.pcap", "--features", "dst_port", "--at", 1, "-o",
+            tmp_path / "m.json")
+    listing = flowbpf("compile", tmp_path / "m.json", "--asm").stdout
+    assert re.search("; dst_port (<=|>) 53\n", listing)
+    assert "_port" not in flowbpf("show", cascade).stdout
+
+
 def test_a_model_of_finished_flows_does_not_compile(tmp_path):
     flowbpf("train", "--pcap", FIXTURES / "lab.pcap", "-o", tmp_path / "m.json")
     assert "--at" in flowbpf("compile", tmp_path / "m.json", "--asm", status=1).stderr

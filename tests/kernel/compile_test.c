@@ -61,6 +61,7 @@ static void fill_pool(struct rng *rng)
 				       .forward = rng_below(rng, 2),
 				       .tcp = rng_next(rng),
 				       .protocol = rng_below(rng, 2) ? PROTOCOL_TCP : PROTOCOL_UDP,
+				       .port = { rng_next(rng), rng_next(rng) },
 				       .start_us = any_size(rng, 52) };
 		fill_side(rng, flow, 0);
 		fill_side(rng, flow, 1);

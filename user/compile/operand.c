@@ -23,6 +23,9 @@ bool operand_field(const struct feature *feature, struct operand *field)
 		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(burst) + 4 * feature->index, 4,
 					   true };
 		return true;
+	case FEATURE_PORT:
+		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(port) + 2 * feature->index, 2 };
+		return true;
 	case FEATURE_PACKETS:
 		*field = SIDE_FIELD(feature, packets);
 		return true;

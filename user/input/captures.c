@@ -81,7 +81,7 @@ static int choose_features(struct pass *pass)
 			return err_set("captures lack the feature '%s'; give a table that has it",
 				       names->name[i]);
 		return err_misuse(
-			"--features: '%s' is no flow feature; to train on a port, export a table with 'flowbpf flows --label-by ...'",
+			"--features: '%s' is no flow feature; use paper, early, portable, all or their names",
 			names->name[i]);
 	}
 	return 0;

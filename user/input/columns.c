@@ -126,7 +126,8 @@ static int tally_rows(const struct table *table, size_t step, struct tally *tall
 /* The flow feature that a column's name stands for, however it is spaced; or NULL. */
 static const struct feature *feature_named(const char *name)
 {
-	for (size_t i = 0; i < feature_count; i++)
+	/* A table's port column may hold service names, or be its label. */
+	for (size_t i = 0; i < feature_count && features[i].kind != FEATURE_PORT; i++)
 		if (table_same_name(name, features[i].name) ||
 		    (features[i].netmate_name && table_same_name(name, features[i].netmate_name)))
 			return &features[i];

@@ -11,7 +11,6 @@
 
 #define REPORT_PATIENCE_SECONDS 30 /* it may be loading a large model */
 
-/* Takes the connection and the request's body. */
 /* A daemon's pseudonyms apply to whatever shows its flows, unless the user gave another key. */
 static void take_report(struct remote *remote, json_t *report)
 {
@@ -23,6 +22,7 @@ static void take_report(struct remote *remote, json_t *report)
 	remote->report = json_incref(report);
 }
 
+/* Takes the connection and the request's body. */
 static int converse(int connection, struct control_message *request, struct control_message *reply)
 {
 	int result = control_send(connection, request);

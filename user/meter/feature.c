@@ -45,6 +45,9 @@ const struct feature features[] = {
 	{ "minsize", NULL, FEATURE_MIN_SIZE, 0, FEATURE_PORTABLE },
 	{ "alignment", NULL, FEATURE_ALIGNMENT, 0, FEATURE_PORTABLE },
 	{ "reply", NULL, FEATURE_REPLY, 0, FEATURE_PORTABLE },
+	/* These come last. */
+	{ "src_port", NULL, FEATURE_PORT, 0, 0 },
+	{ "dst_port", NULL, FEATURE_PORT, 1, 0 },
 };
 
 const size_t feature_count = ARRAY_SIZE(features);
@@ -151,6 +154,8 @@ int64_t feature_value(const struct feature *feature, const struct flow *flow)
 		return flow->size[feature->index];
 	case FEATURE_BURST:
 		return flow->burst[feature->index];
+	case FEATURE_PORT:
+		return flow->port[feature->index];
 	case FEATURE_HANDSHAKE:
 		return flow_has_handshake(flow);
 	case FEATURE_MIN_SIZE:

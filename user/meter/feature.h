@@ -27,6 +27,7 @@ enum feature_kind {
 	FEATURE_MIN_SIZE,  /* the smallest of size1 to size8, whichever its direction */
 	FEATURE_ALIGNMENT, /* the largest power of two that divides them all: padding shows here */
 	FEATURE_REPLY,	   /* burst2 as a percentage of burst1 */
+	FEATURE_PORT,	   /* in no set: only for those who name it */
 };
 
 enum feature_set {

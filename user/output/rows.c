@@ -54,6 +54,8 @@ static int add_feature(struct rows *rows, const char *name)
 	if (!feature)
 		return err_misuse("'%s' is no flow feature; use paper, early, all or their names",
 				  name);
+	if (feature->kind == FEATURE_PORT)
+		return 0;
 	for (size_t i = 0; i < rows->feature_count; i++)
 		if (rows->features[i] == feature)
 			return 0;
