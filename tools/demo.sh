@@ -79,9 +79,15 @@ run_clients() {
 	done >/dev/null
 }
 
+stop_jobs() {
+	for job in $(jobs -p); do
+		kill "$job" 2>/dev/null || true
+	done
+}
+
 # Runs in a network namespace of its own, which has no route out.
 live() {
-	trap 'jobs -p | xargs -r kill 2>/dev/null' EXIT
+	trap stop_jobs EXIT
 	connect_server
 	start_servers
 	say "Classifying live: DNS on port $dns_port, HTTP on $http_port and TLS on $tls_port"
