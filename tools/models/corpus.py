@@ -30,7 +30,7 @@ AMBIGUOUS = {"applepush", "avastsecuredns", "google", "json-rpc", "kakaotalk_voi
              "soap", "ultrasurf", "websocket"}
 # Training flows a class. Where classes look alike, as in mid-stream, these act as the prior.
 QUOTA = {"tls": 42000, "http": 22000, "dns": 18000, "quic": 9000, "rtc": 9000, "ssh": 4000,
-         "ntp": 900, "mail": 2400, "bittorrent": 2400, "vpn": 2400, UNKNOWN: 15000}
+         "ntp": 900, "mail": 3500, "bittorrent": 4500, "vpn": 2400, UNKNOWN: 15000}
 INVENTED = 6000  # more unknown flows, so that no class claims the sizes that nothing was seen at
 
 

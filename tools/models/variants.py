@@ -18,7 +18,8 @@ FULL = 1200  # a segment or datagram of this size may be as large as the path al
 # What X25519MLKEM768 adds to each hello.
 CLIENT_KEY_SHARE, SERVER_KEY_SHARE = 1222, 1088
 # Their sizes are fixed by the protocol, or padded to whole words.
-RIGID = {"ntp", "rtc", "vpn", "ssh", "bittorrent"}
+RIGID = {"ntp", "rtc", "vpn"}
+BITTORRENT_HANDSHAKE = 68
 # The share of variants that start in mid-stream, for protocols whose flows tend to last.
 LONG_LIVED = {"tls": 0.4, "quic": 0.4, "vpn": 0.5, "rtc": 0.3, "ssh": 0.3}
 
@@ -99,9 +100,12 @@ def vary_tcp(flow: Conversation, rng: random.Random) -> Conversation:
         writes = vary_tls(writes, flow.handshake, rng)
     elif flow.label == "ssh":
         writes = vary_ssh(writes, rng)
+    elif flow.label == "bittorrent":  # extensions and bitfields follow the handshake
+        writes = [size if abs(size) <= BITTORRENT_HANDSHAKE else jitter(size, 0.5, rng)
+                  for size in writes]
     elif flow.label not in RIGID:
         writes = [jitter(size, 0.25, rng) if abs(size) > 8 else size for size in writes]
-    if flow.label in {"ssh", "http"} and rng.random() < 0.3:
+    if flow.label in {"ssh", "http", "bittorrent"} and rng.random() < 0.3:
         writes = coalesced(writes, rng)
     mss = min(rng.choice(SEGMENT_SIZES), 1500 - flow.header)
     return replace(flow, sizes=tuple(segments(writes, mss)))

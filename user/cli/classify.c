@@ -13,8 +13,8 @@ static const char *columns;
 static const struct option_row options[] = {
 	{ "explain", NULL, "add the tests that led a tree to each answer", option_flag,
 	  &output.explain },
-	{ "features", "paper|early|all|NAME,...", "add these features to the rows of captures",
-	  option_text, &columns },
+	{ "features", "SET|NAME,...", "add these features to the rows of captures", option_text,
+	  &columns },
 	{ NULL },
 };
 
