@@ -67,11 +67,12 @@ def test_a_misspelt_model_is_refused_with_the_choices():
 
 
 # The cascade confuses the fixture's tiny pages and certificates, as its card says.
-@pytest.mark.parametrize("name, floor", [("default", 0.9), ("kernel", 0.8)])
-def test_real_programs_are_named(name, floor):
+@pytest.mark.parametrize("name, left_out", [("default", ""), ("kernel", ",http=,tls=")])
+def test_real_programs_are_named(name, left_out):
     done = flowbpf("eval", "--pcap", LAB, "--label-by", "csv", "--class-map",
-                   "smtp=mail,telnet=unknown", "--model", f"builtin:{name}", "--format", "json")
-    assert json.loads(done.stdout.splitlines()[0])["accuracy"] > floor
+                   "smtp=mail,telnet=unknown" + left_out, "--model", f"builtin:{name}",
+                   "--format", "json")
+    assert json.loads(done.stdout.splitlines()[0])["accuracy"] > 0.9
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -52,8 +52,9 @@ static int add_feature(struct rows *rows, const char *name)
 	const struct feature *feature = feature_find(name);
 
 	if (!feature)
-		return err_misuse("'%s' is no flow feature; use paper, early, all or their names",
-				  name);
+		return err_misuse(
+			"'%s' is no flow feature; use paper, early, portable, all or their names",
+			name);
 	if (feature->kind == FEATURE_PORT)
 		return 0;
 	for (size_t i = 0; i < rows->feature_count; i++)
