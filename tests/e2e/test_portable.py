@@ -19,8 +19,8 @@ def test_the_early_set_is_sizes_and_bursts_alone():
 
 
 def test_training_reads_the_portable_set_by_default():
-    assert extra_columns("--label-by", "csv") == ["minfpktl", "maxfpktl", "minbpktl", "maxbpktl",
-                                                  *EARLY, *DERIVED, "capture", "label"]
+    assert extra_columns("--label-by", "csv") == ["maxfpktl", "maxbpktl", *EARLY, *DERIVED,
+                                                  "capture", "label"]
 
 
 def datagrams(*sizes):

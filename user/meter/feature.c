@@ -12,10 +12,10 @@
 	{                                                                     \
 		name of, name "_" of, kind, direction, FEATURE_PAPER | (sets) \
 	}
-#define STATISTICS(of, kind, direction, sets_of_extremes)                                \
-	STATISTIC("min", of, FEATURE_##kind##_MIN, direction, sets_of_extremes),         \
-		STATISTIC("mean", of, FEATURE_##kind##_MEAN, direction, 0),              \
-		STATISTIC("max", of, FEATURE_##kind##_MAX, direction, sets_of_extremes), \
+#define STATISTICS(of, kind, direction, sets_of_max)                                \
+	STATISTIC("min", of, FEATURE_##kind##_MIN, direction, 0),                   \
+		STATISTIC("mean", of, FEATURE_##kind##_MEAN, direction, 0),         \
+		STATISTIC("max", of, FEATURE_##kind##_MAX, direction, sets_of_max), \
 		STATISTIC("std", of, FEATURE_##kind##_STD, direction, 0)
 
 const struct feature features[] = {
