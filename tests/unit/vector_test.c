@@ -43,7 +43,7 @@ static void the_sigmoid_agrees_with_libm_to_six_digits(void **state)
 		values[i] = 0.7f * i - 39;
 	vector_sigmoid(values, WIDTH);
 	for (int i = 0; i < WIDTH; i++)
-		assert_near(values[i] * (1 + exp(-(0.7f * i - 39))), 1, 1e-6);
+		assert_near(values[i] * (1 + exp(-(double)(0.7f * i - 39))), 1, 1e-6);
 }
 
 static void the_signed_log_agrees_with_libm_and_keeps_nan(void **state)
@@ -55,7 +55,7 @@ static void the_signed_log_agrees_with_libm_and_keeps_nan(void **state)
 	vector_signed_log(after, WIDTH);
 	assert_true(isnan(after[0]) && after[1] == 0);
 	for (int i = 2; i < WIDTH; i++)
-		assert_near(after[i] / copysign(log1p(fabsf(before[i])), before[i]), 1, 1e-6);
+		assert_near(after[i] / copysignf(log1pf(fabsf(before[i])), before[i]), 1, 1e-6);
 }
 
 static void any_column_becomes_a_distribution(void **state)
