@@ -9,6 +9,7 @@
 #include "select/evaluator.h"
 
 #define PARALLEL_VALUES 50000
+#define LANES 4
 
 struct cfs {
 	struct binned binned;
@@ -21,6 +22,7 @@ struct cfs {
 /* Rows in the order of a variable's values. Value v ends at end[v]. */
 struct grouping {
 	uint32_t *row;
+	double *weight; /* of each of those rows */
 	uint32_t *end;
 	size_t values;
 	double entropy;
@@ -47,6 +49,7 @@ static double entropy_of(const struct cfs *cfs, const uint16_t *value, size_t va
 static struct grouping group_by(const struct cfs *cfs, const uint16_t *value, size_t values)
 {
 	struct grouping by = { mem_resize(NULL, cfs->binned.rows, sizeof(uint32_t)),
+			       mem_resize(NULL, cfs->binned.rows, sizeof(double)),
 			       mem_alloc(values + 1, sizeof(uint32_t)), values,
 			       entropy_of(cfs, value, values) };
 
@@ -54,9 +57,25 @@ static struct grouping group_by(const struct cfs *cfs, const uint16_t *value, si
 		by.end[value[row] + 1]++;
 	for (size_t v = 0; v < values; v++)
 		by.end[v + 1] += by.end[v];
-	for (size_t row = 0; row < cfs->binned.rows; row++)
-		by.row[by.end[value[row]]++] = row;
+	for (size_t row = 0; row < cfs->binned.rows; row++) {
+		uint32_t at = by.end[value[row]]++;
+
+		by.row[at] = row;
+		by.weight[at] = cfs->binned.weight[row];
+	}
 	return by;
+}
+
+/* Neighbouring rows often share a bin, so they add to it in lanes that need not wait in turn. */
+static double take_lanes(double *lane)
+{
+	double sum = 0;
+
+	for (int i = 0; i < LANES; i++) {
+		sum += lane[i];
+		lane[i] = 0;
+	}
+	return sum;
 }
 
 /* Takes one group at a time, so no table of every pair of values is needed. */
@@ -64,21 +83,18 @@ static double joint_entropy(const struct cfs *cfs, const struct grouping *by, si
 {
 	const uint16_t *bin = binned_column(&cfs->binned, feature);
 	size_t bins = values_of(cfs, feature);
-	double *weight = mem_alloc(bins, sizeof(*weight));
+	double(*weight)[LANES] = mem_alloc(bins, sizeof(*weight));
 	double entropy = entropy_term(cfs->total);
 
 	for (size_t v = 0, first = 0; v < by->values; first = by->end[v++]) {
 		const uint32_t *row = by->row + first;
+		const double *row_weight = by->weight + first;
 		size_t rows = by->end[v] - first;
 
 		for (size_t i = 0; i < rows; i++)
-			weight[bin[row[i]]] += cfs->binned.weight[row[i]];
-		for (size_t i = 0; i < (rows < bins ? rows : bins); i++) {
-			double *cell = &weight[rows < bins ? bin[row[i]] : i];
-
-			entropy -= entropy_term(*cell);
-			*cell = 0;
-		}
+			weight[bin[row[i]]][i % LANES] += row_weight[i];
+		for (size_t i = 0; i < (rows < bins ? rows : bins); i++)
+			entropy -= entropy_term(take_lanes(weight[rows < bins ? bin[row[i]] : i]));
 	}
 	free(weight);
 	return entropy;
@@ -107,6 +123,7 @@ static double *correlate(const struct cfs *cfs, const uint16_t *value, size_t va
 			with[f] = self >= 0 && cfs->with[f] ? cfs->with[f][self]
 							    : uncertainty(cfs, &by, f);
 	free(by.row);
+	free(by.weight);
 	free(by.end);
 	return with;
 }
