@@ -11,6 +11,7 @@
 #include "learn/vector.h"
 
 #define PARALLEL_VALUES 100000
+#define COLUMNS_A_PASS 6 /* most of a cache line of each row, and four tasks for 22 features */
 #define PRIOR_SMOOTHING 1
 /* Values are held within this, so that no difference between two overflows. */
 #define MAX_VALUE 1e300
@@ -173,18 +174,29 @@ static bool place_values(struct axis *axis, struct sample *all)
 	return true;
 }
 
-/* Puts a feature's known values in `all`, class by class. Class c ends at end[c]. */
-static void gather(const struct density *density, const struct dataset *data, size_t feature,
-		   const uint32_t *by_class, struct sample *all, size_t *end)
+/* Copies some neighbouring features to a column each, with the rows in the order of `by_class`. */
+static void read_columns(const struct dataset *data, size_t first, size_t width,
+			 const uint32_t *by_class, double *columns)
+{
+	for (size_t i = 0; i < data->rows; i++) {
+		const double *row = dataset_row(data, by_class[i]) + first;
+
+		for (size_t f = 0; f < width; f++)
+			columns[f * data->rows + i] = row[f];
+	}
+}
+
+/* Cuts the column in `all` down to its known values. Class c ends at end[c]. */
+static void keep_known(const struct density *density, const double *weight, const size_t *class_end,
+		       struct sample *all, size_t *end)
 {
 	size_t count = 0, i = 0;
 
 	for (size_t c = 0; c < density->classes; end[c++] = count) {
-		for (; i < data->rows && (size_t)data->label[by_class[i]] == c; i++) {
-			all->position[count] = dataset_row(data, by_class[i])[feature];
-			all->weight[count] = data->weight[by_class[i]];
-			if (!isnan(all->position[count]) && all->weight[count] > 0)
-				count++;
+		for (; i < class_end[c]; i++) {
+			all->position[count] = all->position[i];
+			all->weight[count] = weight[i];
+			count += !isnan(all->position[i]) && weight[i] > 0;
 		}
 	}
 	for (i = 0; i < count; i++)
@@ -216,24 +228,39 @@ static int fit_classes(struct density *density, struct axis *axis, const struct 
 static int fit_axes(struct density *density, const struct dataset *data, double kernel_width)
 {
 	uint32_t *by_class = dataset_order_by_class(data);
+	double *weight = mem_resize(NULL, data->rows, sizeof(*weight));
+	size_t class_end[DATASET_MAX_CLASSES] = { 0 };
 	int result = 0;
 
+	for (size_t i = 0; i < data->rows; i++) {
+		weight[i] = data->weight[by_class[i]];
+		class_end[data->label[by_class[i]]] = i + 1;
+	}
 #pragma omp parallel reduction(| : result) if (data->rows * density->features > PARALLEL_VALUES)
 	{
-		struct sample all = { mem_resize(NULL, data->rows, sizeof(double)),
-				      mem_resize(NULL, data->rows, sizeof(double)) };
+		double *columns =
+			mem_alloc_aligned(data->rows, (COLUMNS_A_PASS + 1) * sizeof(double));
 		size_t end[DATASET_MAX_CLASSES];
 
 #pragma omp for schedule(dynamic)
-		for (size_t f = 0; f < density->features; f++) {
-			gather(density, data, f, by_class, &all, end);
-			if (!result && place_values(&density->axis[f], &all))
-				result = fit_classes(density, &density->axis[f], &all, end,
-						     kernel_width);
+		for (size_t first = 0; first < density->features; first += COLUMNS_A_PASS) {
+			size_t width = MIN(COLUMNS_A_PASS, density->features - first);
+
+			read_columns(data, first, width, by_class, columns);
+			for (size_t f = 0; !result && f < width; f++) {
+				struct sample all = { columns + f * data->rows,
+						      columns + COLUMNS_A_PASS * data->rows };
+				struct axis *axis = &density->axis[first + f];
+
+				keep_known(density, weight, class_end, &all, end);
+				if (place_values(axis, &all))
+					result =
+						fit_classes(density, axis, &all, end, kernel_width);
+			}
 		}
-		free(all.position);
-		free(all.weight);
+		free(columns);
 	}
+	free(weight);
 	free(by_class);
 	return result;
 }
