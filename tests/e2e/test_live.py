@@ -58,8 +58,10 @@ def talk(client, server, folder):
     """HTTP both ways over both IP versions, with curl, and datagrams, some in fragments."""
     (folder / "large").write_bytes(os.urandom(3_000_000))
     for near, far in ((client, server), (server, client)):
+        # Keep-alive makes the client close first. Were both to close at once, tcpdump and the
+        # hooks could see the last two ACKs in either order, and the second one is late.
         far.start("/usr/bin/python3", "-m", "http.server", 8000, "--bind", "::", "-d", folder,
-                  stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                  "--protocol", "HTTP/1.1", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         far.wait_for_port(8000)
         for address in (far.ipv4, f"[{far.ipv6}]"):
             near.run(f"curl -sSf --noproxy * -o /dev/null http://{address}:8000/large")
