@@ -11,7 +11,7 @@ modules="virtio_pci 9pnet_virtio 9p veth tun sch_ingress sch_htb cls_bpf cls_u32
 
 # The package is only unpacked: installing it would change how this machine boots.
 if [ ! -e "$work/vmlinuz" ]; then
-	apt-cache show linux-image-amd64 >/dev/null 2>&1 || apt-get update -qq
+	[ "$(id -u)" != 0 ] || apt-get update -qq || true
 	package=$(apt-cache depends linux-image-amd64 | awk '/Depends/ { print $2; exit }')
 	(cd "$work" && apt-get download -qq -o APT::Sandbox::User=root "$package")
 	dpkg-deb -x "$work/$package"_*.deb "$work/package"
@@ -46,10 +46,10 @@ mount -t proc proc /host/proc
 mount -t sysfs sysfs /host/sys
 mount -t devtmpfs devtmpfs /host/dev
 mount -t tmpfs tmpfs /host/run
-mount -t tmpfs tmpfs /host/var/tmp
+mkdir -m 1777 /host/run/tmp
 cd /host && mount --move . /
 echo "kernel: $(uname -r)"
-chroot . /usr/bin/env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin TMPDIR=/var/tmp CI=true \
+chroot . /usr/bin/env -i PATH=/usr/sbin:/usr/bin:/sbin:/bin TMPDIR=/run/tmp CI=true \
 	FLOWBPF_EMULATED=1 sh -ec "cd \"\$0\"; $(cat /command)" "$(cat /folder)"
 echo "status: $?"
 poweroff -f
