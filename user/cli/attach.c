@@ -104,7 +104,7 @@ const struct command attach_command = {
 	.summary = "Meter and classify live traffic, and print flows as they end",
 	.examples = "  flowbpf attach eth0\n"
 		    "  flowbpf attach eth0 --model model.json --daemon --output flows.csv\n"
-		    "  flowbpf attach eth0 --on bittorrent=drop --on rtc=dscp:EF --except 22\n"
+		    "  flowbpf attach eth0 --on quic=drop --on ssh=dscp:AF21 --except 10.0.0.0/8\n"
 		    "  flowbpf attach eth1 eth2 --tap --format json\n",
 	.options =
 		COMMAND_OPTIONS(model_options, policy_options, options, live_output_options,
