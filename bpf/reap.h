@@ -48,7 +48,7 @@ INLINE __u64 reap_interim(const struct flow_key *key, struct flow *flow,
 	return meter_interim_due_us(flow, batch->active_us);
 }
 
-/* When to check a locked flow again, or 0 to delete it. */
+/* When to check a locked flow again, or 0 once it is done with. */
 INLINE __u64 reap_flow(const struct flow_key *key, struct flow *flow,
 		       const struct maps_batch *batch, __u64 timeout_us)
 {
@@ -99,11 +99,14 @@ GLOBAL int reap_check(__u32 index)
 	}
 	verdict_refresh(&check->key, flow, state_generation(state));
 	check->due_us = reap_flow(&check->key, flow, batch, state->rules.timeout_us);
-	if (!check->due_us && !bpf_map_delete_elem(&flowbpf_flows, &check->key)) {
-		state_count(deleted, 1);
-		return 0;
+	/* A table that is about to go is freed far faster whole than an entry at a time. */
+	if (check->due_us || batch->reaping != MAPS_REAP_ALL) {
+		if (!check->due_us && !bpf_map_delete_elem(&flowbpf_flows, &check->key)) {
+			state_count(deleted, 1);
+			return 0;
+		}
+		check->finding = reap_is_expendable(flow) ? MAPS_EXPENDABLE : MAPS_SETTLED;
 	}
-	check->finding = reap_is_expendable(flow) ? MAPS_EXPENDABLE : MAPS_SETTLED;
 	table_unlock(flow, tag);
 	return 0;
 }

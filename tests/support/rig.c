@@ -106,14 +106,20 @@ void rig_harvest(struct rig *rig, uint64_t time_us)
 	check(more);
 }
 
+/* Empties the table too, so that the rig can be used again. */
 void rig_finish(struct rig *rig)
 {
-	struct maps_counts counts;
+	int fd = rig->store->fd[STORE_FLOWS];
+	struct frames_flows left = { 0 };
 
 	check(harvest_finish(rig->harvest));
 	frames_sort(&rig->flows);
-	counts = rig_counts(rig);
-	assert_int_equal(counts.created, counts.deleted);
+	check(store_scan(rig->store, frames_collect, &left));
+	for (size_t i = 0; i < left.count; i++) {
+		assert_true(left.record[i].flow.reported);
+		assert_int_equal(bpf_map_delete_elem(fd, &left.record[i].key), 0);
+	}
+	frames_free(&left);
 }
 
 struct maps_counts rig_counts(const struct rig *rig)

@@ -23,6 +23,7 @@ LIVE_FLOWS = 100_000
 LIVE_WARMING = 4_000_000  # most flows are then past their early segments
 LIVE_PACKETS = 5_000_000
 HARVEST_FLOWS = 1_000_000
+HARVEST_TIMEOUT = 8  # longer than filling the table takes
 IDLE_SECONDS = 2
 SOAK_MINUTES = 15
 SOAK_MODELS = ("builtin:kernel", "builtin:default")
@@ -117,21 +118,25 @@ def live_softflowd(bench: Bench) -> Figures:
                          "-p", bench.scratch("softflowd.pid")], metered)
 
 
-def harvest(bench: Bench, model: str) -> Figures:
-    """`detach` returns once one thread has reaped, classified and written every flow."""
+def harvest(bench: Bench, model: str, by_timeout: bool) -> Figures:
+    """Reaps, classifies and writes a full table: at `detach`, or as its flows time out."""
     output = bench.scratch("harvest.csv")
     output.unlink(missing_ok=True)
+    timeout = HARVEST_TIMEOUT if by_timeout else 600
     with veth() as inside, running([*inside, bench.flowbpf, "attach", "in", "--model", model,
-                                    "--timeout", "600", "--output", output]):
+                                    "--timeout", str(timeout), "--output", output]) as child:
         run([*inside, bench.program("fill"), "in", str(HARVEST_FLOWS), "10"])
         dump = time_command([*inside, bench.flowbpf, "dump"])
-        detach = time_command([*inside, bench.flowbpf, "detach", "in"])
+        early, before = output.stat().st_size > 1000, cpu_ns(child)
+        time.sleep(timeout + 3 if by_timeout else 0)
+        seconds = (cpu_ns(child) - before) / 1e9
+        seconds += time_command([*inside, bench.flowbpf, "detach", "in"])["seconds"]
     with output.open("rb") as rows:
         written = sum(1 for _ in rows) - 1
     output.unlink()
-    if written != HARVEST_FLOWS:
-        raise BenchError(f"{written} flows were written")
-    return {"flows_a_second": written / detach["seconds"], "dump_seconds": dump["seconds"]}
+    if early or written != HARVEST_FLOWS:
+        raise BenchError("the table was too slow to fill" if early else f"{written} flows written")
+    return {"flows_a_second": written / seconds, "dump_seconds": dump["seconds"]}
 
 
 def soak(bench: Bench) -> Figures:
@@ -179,9 +184,10 @@ def cases(bench: Bench) -> Iterator[Case]:
         "flowbpf --mode tc": partial(live_flowbpf, bench, "tc"),
         "flowbpf --mode xdp": partial(live_flowbpf, bench, "xdp"),
         "softflowd": partial(live_softflowd, bench)})
-    yield Case("harvest", [FLOWS_A_SECOND, DUMP_SECONDS], {
-        "flowbpf, default model": partial(harvest, bench, "builtin:default"),
-        "flowbpf, kernel cascade": partial(harvest, bench, "builtin:kernel")})
+    for name, by_timeout in (("harvest-at-detach", False), ("harvest-by-timeout", True)):
+        yield Case(name, [FLOWS_A_SECOND, DUMP_SECONDS], {
+            "flowbpf, default model": partial(harvest, bench, "builtin:default", by_timeout),
+            "flowbpf, kernel cascade": partial(harvest, bench, "builtin:kernel", by_timeout)})
     yield Case("idle", [Metric("percent", "% of a core", None)], {"flowbpf": partial(idle, bench)})
     yield Case("soak", [Metric(key, key.replace("_", " "), None) for key in
                         ("flows", "mb", "mb_grown", "descriptors_grown")],

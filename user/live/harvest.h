@@ -28,7 +28,7 @@ int harvest_fd(const struct harvest *harvest);
 int harvest_run(struct harvest *harvest);
 /* Schedules every flow anew, as a shorter timeout requires. */
 void harvest_reschedule(struct harvest *harvest);
-/* Reports every flow and empties the table. No packet may reach the datapath any more. */
+/* Reports every flow, and leaves the entries to go with the table. No packet may reach it now. */
 int harvest_finish(struct harvest *harvest);
 
 /* How long ago the harvester last had nothing left to do. */
