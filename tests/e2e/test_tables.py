@@ -155,3 +155,11 @@ def test_the_first_of_many_faults_is_reported_at_any_thread_count(tmp_path):
 def test_an_unusable_table_gets_its_cause(tmp_path, content, words):
     (tmp_path / "t").write_bytes(content)
     assert words in train(tmp_path, "--table", tmp_path / "t", status=1)[1]
+
+
+def test_a_category_may_be_all_punctuation(tmp_path):
+    table, model = tmp_path / "signs.csv", tmp_path / "m.json"
+    table.write_text("size,sign,class\n" + "1,+,up\n1,*,any\n1,x,other\n" * 5)
+    flowbpf("train", "--table", table, "-o", model)
+    answers = flowbpf("classify", "--table", table, "--model", model, "--format", "csv").stdout
+    assert [row["class"] for row in csv_rows(answers)] == ["up", "any", "other"] * 5

@@ -49,6 +49,9 @@ static int plan_feature(struct plan *plan, size_t slot)
 	const char *name = plan->data->features.name[slot];
 	int column = columns_find(columns, name);
 
+	/* Names match whatever their punctuation, so "sign=+" finds the column "sign" too. */
+	if (column >= 0 && columns->column[column].text && plan_category(plan, name, slot))
+		return 0;
 	if (column >= 0 && columns->column[column].text && strcmp(name, "protocol") == 0)
 		plan->derived[plan->derived_count++] = (struct derived){ column, slot };
 	else if (column >= 0 && plan->slot[column] < 0)
