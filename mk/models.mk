@@ -4,7 +4,7 @@
 
 LAB ?= $(BUILD)/lab
 SEED ?= 1
-PACKET_LISTER := $(BUILD)/tools/models/packets
+SEGMENT_LISTER := $(BUILD)/tools/models/segments
 MODEL_OPTIONS = --build $(BUILD) --data '$(DATA)' --lab '$(LAB)' --seed $(SEED)
 
 .PHONY: models models-held-out model-inputs
@@ -20,10 +20,10 @@ models-held-out: model-inputs
 
 # The lab records only the runs that LAB lacks. A run has one server, so scenarios with many
 # kinds of server get more runs.
-model-inputs: $(BUILD)/flowbpf $(PACKET_LISTER)
+model-inputs: $(BUILD)/flowbpf $(SEGMENT_LISTER)
 	$(if $(DATA),,$(error give DATA=, the folder that holds protocols/ and mobile/))
 	@tools/lab/lab.sh --runs 12 '$(LAB)'
 	@tools/lab/lab.sh --runs 48 '$(LAB)' http tls ssh
 
-$(PACKET_LISTER): %: %.o $(LIB)
+$(SEGMENT_LISTER): %: %.o $(LIB)
 	@$(LINK)

@@ -4,15 +4,12 @@ import csv
 import struct
 import subprocess
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 TCP, UDP = 6, 17
 SYN, ACK = 0x02, 0x10
-TIMEOUT_US = 60_000_000  # the meter's default
-ETHERNET_MSS = 1448
 SYN_OPTIONS = 8
-MAX_SEGMENTS = 300  # enough to start from the middle
 LINKTYPE_RAW = 101
 
 
@@ -25,31 +22,7 @@ class Conversation:
     sizes: tuple[int, ...]  # negative from the side that did not send the first packet
     header: int  # bytes of IP and TCP or UDP header in each packet
     answered: bool = True  # the other side was seen, if only acknowledging
-
-
-@dataclass
-class Tracker:
-    """Follows one flow: leaves out retransmissions, and splits offload aggregates."""
-
-    opener: tuple[str, str]
-    handshake: bool
-    last_us: int
-    header: int = 0
-    senders: set[tuple[str, str]] = field(default_factory=set)
-    mss: int = ETHERNET_MSS
-    seen: set[tuple[int, int]] = field(default_factory=set)
-    sizes: list[int] = field(default_factory=list)
-
-    def add(self, sender: tuple[str, str], protocol: int, length: int, seq: int) -> None:
-        sign = 1 if sender == self.opener else -1
-        if len(self.sizes) >= MAX_SEGMENTS or (sign, seq) in self.seen:
-            return
-        if protocol == TCP:
-            self.seen.add((sign, seq))
-            while length > 1460:
-                self.sizes.append(sign * self.mss)
-                length -= self.mss
-        self.sizes.append(sign * length)
+    closed: bool = False  # by a FIN or a RST
 
 
 def read_labels(capture: Path) -> dict[frozenset[object], str]:
@@ -64,33 +37,15 @@ def flow_key(row: dict[str, str]) -> frozenset[object]:
 
 
 def read_capture(lister: Path, capture: Path) -> Iterator[Conversation]:
-    """The labelled flows that carry payload. `lister` is the program built from packets.c."""
+    """The labelled flows that carry payload. `lister` is the program built from segments.c."""
     labels = read_labels(capture)
     listing = subprocess.run([lister, capture], stdout=subprocess.PIPE, text=True).stdout
-    flows: list[tuple[str, int, Tracker]] = []
-    latest: dict[frozenset[object], Tracker] = {}
-    for line in listing.splitlines():
-        words = line.split()
-        sender, receiver = (words[0], words[1]), (words[2], words[3])
-        protocol, time_us, ip_length, length, seq, flags, mss = map(int, words[4:])
-        key = frozenset({protocol, sender, receiver})
-        if key not in labels:
-            continue
-        flow = latest.get(key)
-        if not flow or time_us - flow.last_us > TIMEOUT_US or (flags == SYN and flow.sizes):
-            opener = receiver if flags & (SYN | ACK) == SYN | ACK else sender
-            flow = latest[key] = Tracker(opener, bool(flags & SYN), time_us)
-            flows.append((labels[key], protocol, flow))
-        flow.last_us = time_us
-        flow.mss = min(flow.mss, max(mss, 536)) if mss else flow.mss
-        flow.senders.add(sender)
-        if length:
-            flow.header = flow.header or ip_length - length
-            flow.add(sender, protocol, length, seq)
-    for label, protocol, flow in flows:
-        if flow.sizes:
-            yield Conversation(capture.name, label, protocol, flow.handshake, tuple(flow.sizes),
-                               flow.header, len(flow.senders) == 2)
+    for words in map(str.split, listing.splitlines()):
+        protocol, handshake, answered, closed, header, *sizes = map(int, words[4:])
+        key = frozenset({protocol, (words[0], words[1]), (words[2], words[3])})
+        if sizes and key in labels:
+            yield Conversation(capture.name, labels[key], protocol, bool(handshake), tuple(sizes),
+                               header, bool(answered), bool(closed))
 
 
 def packets(flow: Conversation) -> list[tuple[bool, int, int]]:

@@ -35,7 +35,7 @@ class Workshop:
 
     @staticmethod
     def open(options: argparse.Namespace) -> "Workshop":
-        lister = options.build / "tools/models/packets"
+        lister = options.build / "tools/models/segments"
         return Workshop(options.build / "flowbpf",
                         {source: read_folder(lister, options.data / source)
                          for source in ("protocols", "mobile")},

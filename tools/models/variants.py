@@ -141,7 +141,7 @@ def vary_dns(flow: Conversation, rng: random.Random) -> Conversation:
         sizes = (rng.choice([[2, question], [question + 2]])
                  + rng.choice([[answer - 2], [-2, answer], [-1, answer - 1]]))
         return replace(flow, protocol=TCP, handshake=True, sizes=tuple(sizes),
-                       header=rng.choice(HEADERS[TCP]))
+                       header=rng.choice(HEADERS[TCP]), closed=True)
     if habit < 0.25:  # for both kinds of address at once
         return replace(flow, sizes=(question, question, answer, second))
     if habit < 0.4:  # again from the same socket, as without the EDNS option that was refused
@@ -195,7 +195,11 @@ def one_sided(flow: Conversation, rng: random.Random) -> Conversation:
 
 def cut_short(flow: Conversation, rng: random.Random) -> Conversation:
     """As `dump` sees a young flow, or as a capture's end leaves it."""
-    return replace(flow, sizes=flow.sizes[:rng.randint(2, 10)])
+    return replace(flow, closed=False, sizes=flow.sizes[:rng.randint(1, 10)])
+
+
+def left_open(flow: Conversation, rng: random.Random) -> Conversation:
+    return replace(flow, closed=False)
 
 
 def variant(flow: Conversation, rng: random.Random) -> Conversation:
@@ -203,7 +207,7 @@ def variant(flow: Conversation, rng: random.Random) -> Conversation:
         (elsewhere, 0.7), (joined_late, LONG_LIVED.get(flow.label, 0.1)),
         # A request on a kept-alive HTTP connection looks like the first. TLS says hello only once.
         (handshake_missed, 0.02 if flow.label == "tls" else 0.12),
-        (one_sided, 0.06), (cut_short, 0.02)]
+        (one_sided, 0.06), (cut_short, 0.06), (left_open, 0.25)]
     for change, share in changes:
         if rng.random() < share:
             flow = change(flow, rng)
@@ -219,4 +223,4 @@ def invented(rng: random.Random) -> Conversation:
         sign = -sign if rng.random() < 0.65 else sign
     protocol = TCP if tcp else UDP
     return Conversation(f"invented-{rng.randrange(10)}", "invented", protocol, tcp, tuple(sizes),
-                        rng.choice(HEADERS[protocol]))
+                        rng.choice(HEADERS[protocol]), closed=tcp and rng.random() < 0.6)

@@ -2,7 +2,7 @@
 
 from session import Scenario
 
-from . import browsers, calls, files, lookups, mail, others, shells, tunnels, web
+from . import apps, browsers, calls, files, lookups, mail, others, shells, tunnels, web
 
 SCENARIOS: dict[str, Scenario] = {
     "dns": lookups.dns,
@@ -10,6 +10,8 @@ SCENARIOS: dict[str, Scenario] = {
     "http": web.http,
     "tls": web.tls,
     "quic": web.quic,
+    "http-api": apps.http_api,
+    "tls-api": apps.tls_api,
     "chromium": browsers.chromium,
     "firefox": browsers.firefox,
     "ssh": shells.ssh,
@@ -19,6 +21,7 @@ SCENARIOS: dict[str, Scenario] = {
     "ftp": files.ftp,
     "bittorrent": files.bittorrent,
     "stun": calls.stun,
+    "dtls": calls.dtls,
     "rtp": calls.rtp,
     "webrtc": browsers.webrtc,
     "openvpn": tunnels.openvpn,

@@ -1,6 +1,7 @@
-"""STUN, TURN, RTP and RTCP from command-line programs."""
+"""STUN, TURN, DTLS, RTP and RTCP from command-line programs."""
 
-from host import finish
+from certificates import make_identity
+from host import end, finish
 from session import DOMAIN, Session
 
 AUDIO = [("-c:a", "pcm_mulaw", "-ar", "8000"), ("-c:a", "pcm_alaw", "-ar", "8000"),
@@ -30,6 +31,29 @@ def stun(session: Session) -> None:
         session.client.run("timeout", 4, "turnutils_uclient", "-y", "-u", "lab", "-w", "lab",
                            "-p", port, "-n", 30, "-l", session.size(60, 900), *transport,
                            *(["-x"] if session.ipv6 else []), address, may_fail=True)
+
+
+def dtls(session: Session) -> None:
+    """OpenSSL's and GnuTLS's clients against each other's servers, in DTLS 1.0 and 1.2."""
+    identity = make_identity(session)
+    for number in range(6):
+        port = session.port("rtc", 5684 + number)
+        address, mtu = f"{session.server.bracketed}:{port}", session.rng.randint(1100, 1300)
+        openssl = ("-cipher", "ALL:@SECLEVEL=0", "-mtu", mtu, *session.maybe(0.5, "-no_ticket"))
+        own = ("-cert", identity.chain, "-key", identity.key)
+        gnutls = ("-u", "--mtu", mtu, "-p", port)
+        server = session.server.serve(port, *session.rng.choice([
+            ("openssl", "s_server", "-dtls", "-accept", address, *own, *openssl,
+             *session.maybe(0.5, "-cert_chain", identity.chain), *session.maybe(0.5, "-verify", 1)),
+            ("gnutls-serv", *gnutls, "--x509certfile", identity.chain, "--x509keyfile",
+             identity.key)]))
+        client = session.rng.choice([
+            ("openssl", "s_client", session.rng.choice(["-dtls1", "-dtls1_2"]), "-connect", address,
+             *openssl, *session.maybe(0.5, *own)),
+            ("gnutls-cli", *gnutls, "--insecure", session.server.address)])
+        lines = [(0.1, session.word(10, 1000) + "\n") for _ in range(session.size(1, 8))]
+        session.client.converse(("timeout", 1.5, *client), [(0.4, "\n"), *lines])
+        end(server)
 
 
 def media_source(session: Session) -> tuple[object, ...]:

@@ -4,12 +4,15 @@ from certificates import Identity, make_identity
 from session import DOMAIN, Session
 
 
-def start_nginx(session: Session, port: int, identity: Identity | None) -> None:
+def start_nginx(session: Session, port: int, identity: Identity | None,
+                old_tls: bool = False) -> None:
     listen = secure = ""
     if identity:
         listen = session.rng.choice(["ssl", "ssl http2"])
+        versions = "TLSv1 TLSv1.3" if old_tls else session.rng.choice(["", "TLSv1.3"])
         secure = f"""ssl_certificate {identity.chain}; ssl_certificate_key {identity.key};
-            ssl_protocols TLSv1.2 {session.rng.choice(["", "TLSv1.3"])};
+            ssl_protocols TLSv1.2 {versions}; ssl_session_cache builtin;
+            ssl_ciphers {"ALL:@SECLEVEL=0" if old_tls else "HIGH"};
             ssl_buffer_size {session.rng.choice(["1400", "4k", "16k"])};"""
     temporary = " ".join(f"{kind}_temp_path {session.folder}/{kind};"
                          for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
