@@ -103,6 +103,19 @@ def test_categories_keep_their_meaning_in_another_table(tmp_path):
     assert classes(other, model) == ["b", "c", "a"]
 
 
+def test_a_column_is_not_both_a_number_and_a_category(tmp_path):
+    table = write(tmp_path, "x,class\n1,a\n2,b\n")
+    done = flowbpf("train", "--table", table, "--features", "x=1,x", "-o", "-", status=1)
+    assert "'x' and 'x=1' read one column as a number and as a category" in done.stderr
+
+
+def test_a_column_of_words_may_share_a_plain_name_with_a_feature(tmp_path):
+    table = write(tmp_path, "followup,reply\n" + "soon,yes\nnever,no\n" * 5)
+    model = trained(tmp_path, "--table", table)
+    assert sorted(model["features"]) == ["followup=never", "followup=soon"]
+    assert sorted(model["classes"]) == ["no", "yes"]
+
+
 def test_netmates_names_are_ours_and_proto_can_be_the_label(tmp_path):
     table = write(tmp_path, "min_fpktl,proto,Total Fvolume\n40,6,100\n28,17,60\n")
     model = trained(tmp_path, "--table", table, "--label-column", "proto")

@@ -138,8 +138,10 @@ static void judge_contents(struct column *column, const struct table_column *dec
 			   const struct tally *tally, enum table_form form)
 {
 	const struct feature *feature = feature_named(declared->name);
-	bool numeric =
-		declared->type == TABLE_NUMERIC || (feature && feature->kind != FEATURE_PROTOCOL);
+	/* Other features' names are plain words, such as "reply", which any table may use. */
+	bool numeric = declared->type == TABLE_NUMERIC ||
+		       (feature && feature->kind != FEATURE_PROTOCOL &&
+			feature->sets & (FEATURE_PAPER | FEATURE_EARLY));
 
 	/* A stray word among numbers is a mistake to report, unless ARFF declares it a value. */
 	column->text = !numeric && tally->texts > (form == TABLE_ARFF ? 0 : tally->numbers);
@@ -198,7 +200,7 @@ static const char *objection_to_last(const struct columns *columns, int at,
 	for (size_t i = 0; wanted && i < wanted->count; i++)
 		if (table_same_name(wanted->name[i], feature ? feature->name : name))
 			return "a feature";
-	if (feature && feature->kind != FEATURE_PROTOCOL)
+	if (feature && feature->kind != FEATURE_PROTOCOL && !last->text)
 		return "a feature";
 	if (last->role == COLUMN_NOTE || last->role == COLUMN_TIME || last->role == COLUMN_ADDRESS)
 		return "not a class";

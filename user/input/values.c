@@ -62,6 +62,22 @@ static int plan_feature(struct plan *plan, size_t slot)
 	return 0;
 }
 
+/* A number's cell is not kept as text. */
+static int check_plan(const struct plan *plan)
+{
+	for (size_t i = 0; i < plan->derived_count; i++) {
+		int32_t slot = plan->slot[plan->derived[i].column];
+
+		if (slot >= 0)
+			return err_set(
+				"'%s' and '%s' read one column as a number and as a category; "
+				"name only one of them",
+				plan->data->features.name[slot],
+				plan->data->features.name[plan->derived[i].slot]);
+	}
+	return 0;
+}
+
 static int derive(const struct plan *plan, size_t row, const struct table_reading *reading)
 {
 	const struct table *table = plan->columns->table;
@@ -145,7 +161,7 @@ int values_read(const struct columns *columns, struct dataset *data, struct valu
 	memset(plan.slot, -1, columns->table->columns * sizeof(*plan.slot));
 	for (size_t slot = 0; !result && slot < data->features.count; slot++)
 		result = plan_feature(&plan, slot);
-	result = result ?: read_blocks(&plan, infinities);
+	result = result ?: check_plan(&plan) ?: read_blocks(&plan, infinities);
 	free(plan.derived);
 	free(plan.slot);
 	return result;
