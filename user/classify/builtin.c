@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/file.h"
 #include "base/mem.h"
 
 #define PREFIX "builtin:"
@@ -25,17 +26,39 @@ static const struct {
 	{ BUILTIN_KERNEL, kernel_model_start, kernel_model_end },
 };
 
+/* A file's text is also left in `*owned`, for the caller to free. */
+static const char *find_text(const char *name, size_t *size, char **owned)
+{
+	if (strncmp(name, PREFIX, strlen(PREFIX)) != 0)
+		return *owned = file_read(name, MODEL_MAX_BYTES, size);
+	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++) {
+		*size = (uintptr_t)builtins[i].end - (uintptr_t)builtins[i].start;
+		if (strcmp(name, builtins[i].name) == 0)
+			return builtins[i].start;
+	}
+	err_misuse("%s: no such built-in model; use " BUILTIN_DEFAULT " or " BUILTIN_KERNEL, name);
+	return NULL;
+}
+
 struct model *builtin_load(const char *path)
 {
 	const char *name = path ?: BUILTIN_DEFAULT;
+	char *owned = NULL;
+	size_t size;
+	const char *text = find_text(name, &size, &owned);
+	struct model *model = text ? model_parse(text, size, name) : NULL;
 
-	if (strncmp(name, PREFIX, strlen(PREFIX)) != 0)
-		return model_load(name);
-	for (size_t i = 0; i < ARRAY_SIZE(builtins); i++)
-		if (strcmp(name, builtins[i].name) == 0)
-			return model_parse(
-				builtins[i].start,
-				(uintptr_t)builtins[i].end - (uintptr_t)builtins[i].start, name);
-	err_misuse("%s: no such built-in model; use " BUILTIN_DEFAULT " or " BUILTIN_KERNEL, name);
-	return NULL;
+	free(owned);
+	return model;
+}
+
+int builtin_open(const char *path)
+{
+	char *owned = NULL;
+	size_t size;
+	const char *text = find_text(path, &size, &owned);
+	int fd = text ? file_in_memory(text, size) : -1;
+
+	free(owned);
+	return fd;
 }

@@ -7,5 +7,7 @@
 #define BUILTIN_DEFAULT "builtin:default"
 #define BUILTIN_KERNEL "builtin:kernel" /* a cascade that compiles to BPF */
 
-/* As model_load(), but it also knows the names above, and NULL means BUILTIN_DEFAULT. */
+/* The model of a file or of one of those names. NULL means BUILTIN_DEFAULT. */
 struct model *builtin_load(const char *path);
+/* A file in memory that holds its text, unchecked, or -1. */
+int builtin_open(const char *path);

@@ -88,7 +88,7 @@ static int run(const struct option_words *interfaces)
 		return result < 0 ? -1 : 0;
 	setup.orders = policy_orders();
 	acts = json_array_size(json_object_get(setup.orders, "on"));
-	setup.model_fd = policy_load_model(model_option
+	setup.model_fd = policy_open_model(model_option
 						   ?: acts ? BUILTIN_KERNEL
 							   : BUILTIN_DEFAULT,
 					   setup.orders);

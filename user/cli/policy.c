@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/file.h"
 #include "base/mem.h"
 #include "classify/builtin.h"
 #include "cli/common.h"
@@ -104,20 +103,13 @@ json_t *policy_orders(void)
 	return orders;
 }
 
-int policy_load_model(const char *path, json_t *orders)
+int policy_open_model(const char *path, json_t *orders)
 {
-	struct model *model = builtin_load(path);
-	char *absolute = realpath(path, NULL), *text;
-	size_t size;
-	int fd;
+	char *absolute = realpath(path, NULL);
 
-	text = model ? model_format(model, &size) : NULL;
-	fd = text ? file_in_memory(text, size) : -1;
 	json_object_set_new(orders, "model",
 			    json_string(absolute ?: path)
 				    ?: json_string("(a name that is not UTF-8)"));
-	free(text);
 	free(absolute);
-	model_free(model);
-	return fd;
+	return builtin_open(path);
 }

@@ -10,5 +10,5 @@ extern const struct option_row policy_options[];
 /* What the user gave, as live/orders.h has it. A new reference. */
 json_t *policy_orders(void);
 
-/* Loads a model into a file in memory, and names it in `orders`. Returns the descriptor. */
-int policy_load_model(const char *path, json_t *orders);
+/* Puts a model's text in a file in memory, and names it in `orders`. Returns the descriptor. */
+int policy_open_model(const char *path, json_t *orders);

@@ -26,7 +26,7 @@ static const char *choose_model(const json_t *running, const json_t *changes)
 static int reload(struct remote *remote, json_t *changes)
 {
 	const char *model = choose_model(json_object_get(remote->report, "orders"), changes);
-	int model_fd = model ? policy_load_model(model, changes) : -1;
+	int model_fd = model ? policy_open_model(model, changes) : -1;
 	int result = model && model_fd < 0 ? -1 : remote_reload(remote, changes, model_fd);
 
 	file_close(&model_fd);

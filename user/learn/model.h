@@ -56,8 +56,7 @@ struct model *model_new(const struct learner *learner, const struct names *featu
 			const struct names *classes);
 void model_free(struct model *model); /* accepts NULL */
 
-/* Each trusts nothing, and fails with a message that starts with the path or the `name`. */
-struct model *model_load(const char *path);
+/* Trusts nothing, and fails with a message that starts with `name`. */
 struct model *model_parse(const char *text, size_t size, const char *name);
 /* The text of a model file, for the caller to free. NULL past the limits. */
 char *model_format(const struct model *model, size_t *size);

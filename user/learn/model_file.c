@@ -214,13 +214,3 @@ struct model *model_parse(const char *text, size_t size, const char *name)
 	model_free(model);
 	return NULL;
 }
-
-struct model *model_load(const char *path)
-{
-	size_t size;
-	char *text = file_read(path, MODEL_MAX_BYTES, &size);
-	struct model *model = text ? model_parse(text, size, path) : NULL;
-
-	free(text);
-	return model;
-}
