@@ -1,10 +1,14 @@
-/* The `early` features: sizes and bursts of the first segments that carry new payload. */
+/* What a flow keeps of its first segments that carry new payload: sizes, bursts and tallies. */
 #pragma once
 
 #include "packet.h"
 
 /* No retransmission or reordering reaches this far: such a segment starts the count afresh. */
 #define EARLY_REACH (1 << 24)
+/* A segment this large may be as large as the path allows. */
+#define EARLY_FULL_SIZE 1200
+/* The largest of the records that control a TLS connection, with room to spare. */
+#define EARLY_SHORT_SIZE 128
 
 /* How far `a` is past `b` in sequence space; negative if it is before. */
 INLINE __s32 early_past(__u32 a, __u32 b)
@@ -72,12 +76,26 @@ INLINE __u32 early_see(struct flow *flow, __u32 side, __u32 seq, __u32 len)
 	return fresh;
 }
 
+/* What follows a full TCP segment is the rest of a message, and its size tells of the path. */
+INLINE void early_tally(struct flow *flow, struct flow_side *sent, __u32 len)
+{
+	__u16 size = len < 0xffff ? len : 0xffff;
+
+	if ((flow->protocol != PROTOCOL_TCP || sent->last_size < EARLY_FULL_SIZE) &&
+	    size <= (__u16)(sent->least_size - 1))
+		sent->least_size = size;
+	sent->last_size = size;
+	flow->short_segments += len <= EARLY_SHORT_SIZE;
+	flow->word_segments += !(len & 3);
+}
+
 /* Adds a segment with `len` new bytes to a flow that has fewer than FLOW_EARLY_SEGMENTS. */
 INLINE void early_add(struct flow *flow, __u32 side, __u32 len)
 {
 	__s32 size = side == flow->forward ? (__s32)len : -(__s32)len;
 	__u64 segment = flow->segments++, run = flow->bursts - 1;
 
+	early_tally(flow, &flow->side[side], len);
 	opaque(segment);
 	if (segment < FLOW_SIZES)
 		flow->size[segment] = size;

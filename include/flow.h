@@ -54,7 +54,9 @@ struct flow_side {
 	__u32 len_min;
 	__u32 len_max;
 	__u32 point; /* where it is metered, or 0 before it has sent: see packet.point */
-	__u32 unused;
+	/* Of its early segments, up to 65,535, or 0: see early_add(). */
+	__u16 least_size;
+	__u16 last_size;
 };
 
 /* Which of one side's sequence numbers have been seen. */
@@ -104,9 +106,11 @@ struct flow {
 	__u16 side_mss[2];
 	__u8 bursts; /* runs so far, up to FLOW_BURSTS + 1 */
 	__u8 protocol;
-	__u8 reported;	  /* an ended flow's record has left the table */
-	__u8 midstream;	  /* the verdict fell on a TCP flow whose handshake was missed */
-	__u16 confidence; /* of the verdict, in units of 1 / FLOW_CERTAIN */
+	__u8 reported;	     /* an ended flow's record has left the table */
+	__u8 midstream;	     /* the verdict fell on a TCP flow whose handshake was missed */
+	__u16 confidence;    /* of the verdict, in units of 1 / FLOW_CERTAIN */
+	__u8 short_segments; /* of the early ones */
+	__u8 word_segments;
 	struct flow_exported exported;
 };
 
@@ -119,4 +123,10 @@ INLINE __u64 flow_last_us(const struct flow *flow)
 INLINE bool flow_has_handshake(const struct flow *flow)
 {
 	return flow->tcp & (FLOW_SYN | FLOW_SYN << 1);
+}
+
+/* Whether either side has closed it, or begun to. */
+INLINE bool flow_has_teardown(const struct flow *flow)
+{
+	return flow->tcp & (FLOW_FIN | FLOW_FIN << 1) || flow->end == FLOW_END_RST;
 }

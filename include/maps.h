@@ -5,7 +5,7 @@
 #include "policy.h"
 
 /* Change it with any structure in a map: a table of another layout is never adopted or read. */
-#define MAPS_LAYOUT 0x666c6f7700000001ULL
+#define MAPS_LAYOUT 0x666c6f7700000002ULL
 
 _Static_assert(sizeof(struct flow) == 336 && sizeof(struct policy) == 34824,
 	       "a structure in a map has changed: raise MAPS_LAYOUT");

@@ -23,6 +23,7 @@ models-held-out: model-inputs
 model-inputs: $(BUILD)/flowbpf $(SEGMENT_LISTER)
 	$(if $(DATA),,$(error give DATA=, the folder that holds protocols/ and mobile/))
 	@tools/lab/lab.sh --runs 12 '$(LAB)'
+	@tools/lab/lab.sh --runs 30 '$(LAB)' http-api tls-api
 	@tools/lab/lab.sh --runs 48 '$(LAB)' http tls ssh
 
 $(SEGMENT_LISTER): %: %.o $(LIB)

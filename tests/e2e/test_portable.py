@@ -2,11 +2,12 @@
 
 import pytest
 
-from frames import ACK, SYN, pcap, tcp, timed, udp
+from frames import ACK, FIN, RST, SYN, pcap, tcp, timed, udp
 from program import FIXTURES, csv_rows, flowbpf
 
 EARLY = [*(f"size{n}" for n in range(1, 9)), *(f"burst{n}" for n in range(1, 5))]
-DERIVED = ["handshake", "minsize", "alignment", "reply"]
+DERIVED = ["handshake", "teardown", "minsize", "minfsize", "minbsize", "lastfsize", "lastbsize",
+           "shortsegments", "wordshare", "reply", "followup"]
 
 
 def extra_columns(*options):
@@ -28,12 +29,20 @@ def datagrams(*sizes):
 
 
 @pytest.mark.parametrize("packets, expected", [
-    (datagrams(20, 28, -32), [0, 20, 4, 66]),
-    (datagrams(128, -64), [0, 64, 16, 50]),
-    (datagrams(33), [0, 33, 1, 0]),
-    (datagrams(*[40] * 8, *[-3] * 30), [0, 40, 8, 20]),
-    ([tcp(SYN, seq=0), tcp(ACK, 6), tcp(ACK, 6), tcp(ACK, 600, back=True)], [1, 6, 2, 10000]),
-    ([tcp(SYN)], [1, 0, 16, 0]),
+    (datagrams(20, 28, -32), [0, 0, 20, 20, 32, 28, 32, 3, 100, 66, 0]),
+    (datagrams(129, -64, 258), [0, 0, 64, 129, 64, 258, 64, 1, 33, 49, 200]),
+    (datagrams(33), [0, 0, 33, 33, 0, 33, 0, 1, 0, 0, 0]),
+    (datagrams(1200, 5), [0, 0, 5, 5, 0, 5, 0, 1, 50, 0, 0]),
+    # Only the first 30 segments count.
+    (datagrams(*[40] * 8, *[-3] * 22, 1, -1), [0, 0, 3, 40, 3, 40, 3, 30, 26, 20, 0]),
+    # The second is sent again.
+    ([tcp(SYN, seq=0), tcp(ACK, 6), tcp(ACK, 6), tcp(ACK, 600, back=True)],
+     [1, 0, 6, 6, 600, 6, 600, 1, 50, 10000, 0]),
+    # What is left over from a full segment is not the smallest.
+    ([tcp(ACK, 1200, seq=1), tcp(ACK, 5, seq=1201), tcp(FIN | ACK, 31, seq=1206)],
+     [0, 1, 31, 31, 0, 31, 0, 2, 33, 0, 0]),
+    ([tcp(SYN)], [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]),
+    ([tcp(SYN), tcp(RST, back=True)], [1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0]),
 ])
 def test_derived_features_have_the_values_worked_out_by_hand(tmp_path, packets, expected):
     (tmp_path / "one.pcap").write_bytes(pcap(timed(packets)))

@@ -63,8 +63,14 @@ static void fill_pool(struct rng *rng)
 				       .protocol = rng_below(rng, 2) ? PROTOCOL_TCP : PROTOCOL_UDP,
 				       .port = { rng_next(rng), rng_next(rng) },
 				       .start_us = any_size(rng, 52) };
-		fill_side(rng, flow, 0);
-		fill_side(rng, flow, 1);
+		flow->end = rng_below(rng, 3);
+		flow->short_segments = rng_below(rng, AT + 1);
+		flow->word_segments = rng_below(rng, AT + 1);
+		for (int side = 0; side < 2; side++) {
+			fill_side(rng, flow, side);
+			flow->side[side].least_size = any_size(rng, 16);
+			flow->side[side].last_size = any_size(rng, 16);
+		}
 		for (int i = 0; i < FLOW_SIZES; i++)
 			flow->size[i] = any_size(rng, 31) ^ -rng_below(rng, 2);
 		for (int i = 0; i < FLOW_BURSTS; i++)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 TCP, UDP = 6, 17
-SYN, ACK = 0x02, 0x10
-SYN_OPTIONS = 8
+FIN, SYN, ACK = 0x01, 0x02, 0x10
+# The largest MSS, so that the meter splits no segment, and padding to the usual length.
+SYN_OPTIONS = struct.pack("!BBHI", 2, 4, 65535, 0)
 LINKTYPE_RAW = 101
 
 
@@ -56,8 +57,10 @@ def packets(flow: Conversation) -> list[tuple[bool, int, int]]:
     # Without a handshake, the first packet sets the direction.
     opening = [(True, 0, SYN), (False, 0, SYN | ACK)] if flow.handshake else [(True, 0, ACK)]
     if not flow.answered:
-        return [step for step in opening if step[0] == steps[0][0]] + steps
-    return opening + steps + [(False, 0, ACK)]
+        sender = steps[0][0]
+        return ([step for step in opening if step[0] == sender] + steps
+                + [(sender, 0, FIN | ACK)] * flow.closed)
+    return opening + steps + [(False, 0, FIN * flow.closed | ACK)]
 
 
 def headers(flow: Conversation, client: int) -> Iterator[tuple[bytes, int]]:
@@ -65,12 +68,13 @@ def headers(flow: Conversation, client: int) -> Iterator[tuple[bytes, int]]:
     next_seq = {True: 0, False: 0}
     for forward, length, flags in packets(flow):
         if flow.protocol == TCP:
-            transport = struct.pack("!HHIIBBHI", 1, 1, next_seq[forward], 0, 0x50, flags, 1, 0)
+            options = SYN_OPTIONS * bool(flags & SYN)
+            transport = struct.pack("!HHIIBBHI", 1, 1, next_seq[forward], 0,
+                                    0x50 + 4 * len(options), flags, 1, 0) + options
             next_seq[forward] += length + bool(flags & SYN)
         else:
             transport = struct.pack("!HHHH", 1, 1, 8 + length, 0)
-        header = flow.header + SYN_OPTIONS * bool(flags & SYN)
-        words = max(5, min(15, (header - len(transport)) // 4))
+        words = max(5, min(15, (flow.header - (20 if flow.protocol == TCP else 8)) // 4))
         total = 4 * words + len(transport) + length
         ip = struct.pack("!BBHIBBHII", 0x40 + words, 0, total, 0, 64, flow.protocol, 0,
                          *((client, 1) if forward else (1, client)))

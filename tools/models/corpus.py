@@ -29,9 +29,9 @@ CLASS_OF = {label: name for name, labels in CLASSES.items() for label in labels.
 AMBIGUOUS = {"applepush", "avastsecuredns", "google", "json-rpc", "kakaotalk_voice", "linecall",
              "soap", "ultrasurf", "websocket"}
 # Training flows a class. Where classes look alike, as in mid-stream, these act as the prior.
-QUOTA = {"tls": 42000, "http": 22000, "dns": 18000, "quic": 9000, "rtc": 9000, "ssh": 4000,
-         "ntp": 900, "mail": 3500, "bittorrent": 4500, "vpn": 2400, UNKNOWN: 15000}
-INVENTED = 6000  # more unknown flows, so that no class claims the sizes that nothing was seen at
+QUOTA = {"tls": 90000, "http": 44000, "dns": 52000, "quic": 18000, "rtc": 20000, "ssh": 8000,
+         "ntp": 1800, "mail": 8000, "bittorrent": 9000, "vpn": 4800, UNKNOWN: 30000}
+INVENTED = 26000  # more unknown flows, so that no class claims the sizes that nothing was seen at
 
 
 def class_of(flow: Conversation) -> str:
@@ -73,7 +73,7 @@ def training_sample(public: list[Conversation], lab: list[Conversation],
         real, recorded = ([flow for flow in flows if class_of(flow) == name]
                           for flows in (public, lab))
         # The lab has few programs, so it fills in where real networks gave little.
-        lab_share = max(0.25, min(0.85, 1 - len(real) / 400)) if real else 1
+        lab_share = max(0.33, min(0.85, 1 - len(real) / 400)) if real else 1
         for flows, share in ((real, 1 - lab_share), (recorded, lab_share)):
             if flows:
                 sample += [variant(replace(flow, label=name), rng)

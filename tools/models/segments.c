@@ -40,8 +40,8 @@ static void print_flow(const struct listing *listing, uint32_t number)
 		printf("%s %u ", address, entry->key.port[end]);
 	}
 	printf("%u %d %d %d %d", flow->protocol, flow_has_handshake(flow),
-	       flow->side[0].packets && flow->side[1].packets,
-	       flow->tcp & LIFECYCLE_BOTH_FINS || flow->end == FLOW_END_RST, segments->header_len);
+	       flow->side[0].packets && flow->side[1].packets, flow_has_teardown(flow),
+	       segments->header_len);
 	for (size_t i = 0; i < segments->count; i++)
 		printf(" %d", segments->size[i]);
 	putchar('\n');

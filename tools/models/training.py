@@ -10,8 +10,8 @@ from conversations import Conversation
 from corpus import read_folder, training_sample, write_folder
 
 RECIPES = {
-    "default": "--class-map invented=unknown --algo forest --param trees=32 --param features=7 "
-               "--param sample=0.33 --unknown-cost 0.015",
+    "default": "--class-map invented=unknown --algo forest --param trees=32 --param features=10 "
+               "--param sample=0.18 --param min-leaf=2 --unknown-cost 0.005",
     # One tree cannot draw borders as fine as the invented flows call for.
     "kernel": "--class-map invented= --at 2,4,8 --max-depth 12 --param min-leaf=10",
 }

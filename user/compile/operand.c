@@ -44,6 +44,15 @@ bool operand_field(const struct feature *feature, struct operand *field)
 	case FEATURE_GAP_MAX:
 		*field = SIDE_FIELD(feature, gap_max_us);
 		return true;
+	case FEATURE_LEAST_SIZE:
+		*field = SIDE_FIELD(feature, least_size);
+		return true;
+	case FEATURE_LAST_SIZE:
+		*field = SIDE_FIELD(feature, last_size);
+		return true;
+	case FEATURE_SHORT_SEGMENTS:
+		*field = (struct operand){ OPERAND_FLOW, FLOW_AT(short_segments), 1 };
+		return true;
 	default:
 		return false;
 	}
@@ -51,7 +60,7 @@ bool operand_field(const struct feature *feature, struct operand *field)
 
 bool operand_has_direction(const struct feature *feature)
 {
-	return feature->kind >= FEATURE_PACKETS && feature->kind <= FEATURE_GAP_STD;
+	return feature->kind >= FEATURE_PACKETS && feature->kind <= FEATURE_LAST_SIZE;
 }
 
 /* The flow's address plus the number of a direction's side, shifted. */
@@ -89,37 +98,40 @@ static void derive_duration(struct code *code)
 	code_with_register(code, BPF_SUB, BPF_REG_0, BPF_REG_2);
 }
 
+/* 1 if any of the bits is set in r0, else 0. */
+static void test_bits(struct code *code, int32_t bits)
+{
+	code_with_constant(code, BPF_AND, BPF_REG_0, bits);
+	code_with_constant(code, BPF_MUL, BPF_REG_0, -1);
+	code_with_constant(code, BPF_RSH, BPF_REG_0, 63);
+}
+
 static void derive_handshake(struct code *code)
+{
+	code_load(code, BPF_REG_0, OPERAND_FLOW, FLOW_AT(tcp), 1);
+	test_bits(code, FLOW_SYN | FLOW_SYN << 1);
+}
+
+static void derive_teardown(struct code *code)
 {
 	size_t jump;
 
 	code_load(code, BPF_REG_0, OPERAND_FLOW, FLOW_AT(tcp), 1);
-	code_with_constant(code, BPF_AND, BPF_REG_0, FLOW_SYN | FLOW_SYN << 1);
-	jump = code_jump(code, BPF_JMP | BPF_JEQ | BPF_K, BPF_REG_0, 0);
-	code_with_constant(code, BPF_MOV, BPF_REG_0, 1);
+	code_load(code, BPF_REG_1, OPERAND_FLOW, FLOW_AT(end), 1);
+	jump = code_jump(code, BPF_JMP | BPF_JNE | BPF_K, BPF_REG_1, FLOW_END_RST);
+	code_with_constant(code, BPF_OR, BPF_REG_0, FLOW_FIN);
 	code_land(code, jump);
+	test_bits(code, FLOW_FIN | FLOW_FIN << 1);
 }
 
-/* Fills r3 with the sign bit of a register. Masks spare the verifier a branch for each size. */
-static void spread_sign(struct code *code, uint8_t of)
+/* Loads a burst without its direction. Masks spare the verifier a branch. */
+static void load_magnitude(struct code *code, uint8_t to, size_t burst)
 {
-	code_with_register(code, BPF_MOV, BPF_REG_3, of);
+	code_load(code, to, OPERAND_FLOW, FLOW_AT(burst) + 4 * burst, 4);
+	code_with_constant(code, BPF_LSH, to, 32);
+	code_with_constant(code, BPF_ARSH, to, 32);
+	code_with_register(code, BPF_MOV, BPF_REG_3, to);
 	code_with_constant(code, BPF_ARSH, BPF_REG_3, 63);
-}
-
-/* Widens a register's low 32 bits: with BPF_ARSH as a signed number, with BPF_RSH as unsigned. */
-static void widen(struct code *code, uint8_t value, uint8_t shift)
-{
-	code_with_constant(code, BPF_LSH, value, 32);
-	code_with_constant(code, shift, value, 32);
-}
-
-/* Loads a size or a burst without its direction. */
-static void load_magnitude(struct code *code, uint8_t to, size_t offset)
-{
-	code_load(code, to, OPERAND_FLOW, offset, 4);
-	widen(code, to, BPF_ARSH);
-	spread_sign(code, to);
 	code_with_register(code, BPF_XOR, to, BPF_REG_3);
 	code_with_register(code, BPF_SUB, to, BPF_REG_3);
 }
@@ -127,37 +139,22 @@ static void load_magnitude(struct code *code, uint8_t to, size_t offset)
 /* As in meter/feature.c, each size counts less one, so that an absent one is the largest. */
 static void derive_min_size(struct code *code)
 {
-	code_set_wide(code, BPF_REG_0, UINT32_MAX);
-	for (size_t i = 0; i < FLOW_SIZES; i++) {
-		load_magnitude(code, BPF_REG_1, FLOW_AT(size) + 4 * i);
-		code_with_constant(code, BPF_SUB, BPF_REG_1, 1);
-		widen(code, BPF_REG_1, BPF_RSH);
-		code_with_register(code, BPF_SUB, BPF_REG_1, BPF_REG_0);
-		spread_sign(code, BPF_REG_1);
-		code_with_register(code, BPF_AND, BPF_REG_1, BPF_REG_3);
-		code_with_register(code, BPF_ADD, BPF_REG_0, BPF_REG_1);
-	}
+	size_t jump;
+
+	code_load(code, BPF_REG_0, OPERAND_FLOW, FLOW_AT(side[0].least_size), 2);
+	code_load(code, BPF_REG_1, OPERAND_FLOW, FLOW_AT(side[1].least_size), 2);
+	code_with_constant(code, BPF_SUB, BPF_REG_0, 1);
+	code_with_constant(code, BPF_SUB, BPF_REG_1, 1);
+	jump = code_jump(code, BPF_JMP | BPF_JLE | BPF_X, BPF_REG_0, BPF_REG_1);
+	code_with_register(code, BPF_MOV, BPF_REG_0, BPF_REG_1);
+	code_land(code, jump);
 	code_with_constant(code, BPF_ADD, BPF_REG_0, 1);
-	widen(code, BPF_REG_0, BPF_RSH);
 }
 
-static void derive_alignment(struct code *code)
+/* r0 as a percentage of r1. BPF defines division by 0 as 0. */
+static void take_percent(struct code *code)
 {
-	code_with_constant(code, BPF_MOV, BPF_REG_1, FEATURE_MAX_ALIGNMENT);
-	for (size_t i = 0; i < FLOW_SIZES; i++) {
-		code_load(code, BPF_REG_2, OPERAND_FLOW, FLOW_AT(size) + 4 * i, 4);
-		code_with_register(code, BPF_OR, BPF_REG_1, BPF_REG_2);
-	}
-	code_with_constant(code, BPF_MOV, BPF_REG_0, 0);
-	code_with_register(code, BPF_SUB, BPF_REG_0, BPF_REG_1);
-	code_with_register(code, BPF_AND, BPF_REG_0, BPF_REG_1);
-}
-
-static void derive_reply(struct code *code)
-{
-	load_magnitude(code, BPF_REG_0, FLOW_AT(burst[1]));
 	code_with_constant(code, BPF_MUL, BPF_REG_0, 100);
-	load_magnitude(code, BPF_REG_1, FLOW_AT(burst[0]));
 	code_with_register(code, BPF_DIV, BPF_REG_0, BPF_REG_1);
 }
 
@@ -194,11 +191,18 @@ void operand_derive(struct code *code, const struct feature *feature)
 	case FEATURE_MIN_SIZE:
 		derive_min_size(code);
 		break;
-	case FEATURE_ALIGNMENT:
-		derive_alignment(code);
+	case FEATURE_TEARDOWN:
+		derive_teardown(code);
 		break;
-	case FEATURE_REPLY:
-		derive_reply(code);
+	case FEATURE_WORD_SHARE:
+		code_load(code, BPF_REG_0, OPERAND_FLOW, FLOW_AT(word_segments), 1);
+		code_load(code, BPF_REG_1, OPERAND_FLOW, FLOW_AT(segments), 1);
+		take_percent(code);
+		break;
+	case FEATURE_BURST_RATIO:
+		load_magnitude(code, BPF_REG_0, feature->index);
+		load_magnitude(code, BPF_REG_1, 0);
+		take_percent(code);
 		break;
 	case FEATURE_LEN_STD:
 		load_samples(code, feature->index, false);

@@ -42,9 +42,16 @@ const struct feature features[] = {
 	{ "burst3", NULL, FEATURE_BURST, 2, EARLY },
 	{ "burst4", NULL, FEATURE_BURST, 3, EARLY },
 	{ "handshake", NULL, FEATURE_HANDSHAKE, 0, FEATURE_PORTABLE },
+	{ "teardown", NULL, FEATURE_TEARDOWN, 0, FEATURE_PORTABLE },
 	{ "minsize", NULL, FEATURE_MIN_SIZE, 0, FEATURE_PORTABLE },
-	{ "alignment", NULL, FEATURE_ALIGNMENT, 0, FEATURE_PORTABLE },
-	{ "reply", NULL, FEATURE_REPLY, 0, FEATURE_PORTABLE },
+	{ "minfsize", NULL, FEATURE_LEAST_SIZE, 0, FEATURE_PORTABLE },
+	{ "minbsize", NULL, FEATURE_LEAST_SIZE, 1, FEATURE_PORTABLE },
+	{ "lastfsize", NULL, FEATURE_LAST_SIZE, 0, FEATURE_PORTABLE },
+	{ "lastbsize", NULL, FEATURE_LAST_SIZE, 1, FEATURE_PORTABLE },
+	{ "shortsegments", NULL, FEATURE_SHORT_SEGMENTS, 0, FEATURE_PORTABLE },
+	{ "wordshare", NULL, FEATURE_WORD_SHARE, 0, FEATURE_PORTABLE },
+	{ "reply", NULL, FEATURE_BURST_RATIO, 1, FEATURE_PORTABLE },
+	{ "followup", NULL, FEATURE_BURST_RATIO, 2, FEATURE_PORTABLE },
 	/* These come last. */
 	{ "src_port", NULL, FEATURE_PORT, 0, 0 },
 	{ "dst_port", NULL, FEATURE_PORT, 1, 0 },
@@ -100,20 +107,12 @@ int feature_expand(const char *list, struct names *names)
 /* An absent size is 0, which less one is the largest unsigned number. */
 static uint32_t min_size(const struct flow *flow)
 {
-	uint32_t least = UINT32_MAX;
-
-	for (int i = 0; i < FLOW_SIZES; i++)
-		least = MIN(least, (uint32_t)llabs(flow->size[i]) - 1);
-	return least + 1;
+	return MIN(flow->side[0].least_size - 1U, flow->side[1].least_size - 1U) + 1;
 }
 
-static uint32_t alignment(const struct flow *flow)
+static int64_t percent(int64_t part, int64_t whole)
 {
-	uint32_t bits = FEATURE_MAX_ALIGNMENT;
-
-	for (int i = 0; i < FLOW_SIZES; i++)
-		bits |= flow->size[i];
-	return bits & -bits;
+	return whole ? 100 * llabs(part) / llabs(whole) : 0;
 }
 
 int64_t feature_value(const struct feature *feature, const struct flow *flow)
@@ -158,12 +157,20 @@ int64_t feature_value(const struct feature *feature, const struct flow *flow)
 		return flow->port[feature->index];
 	case FEATURE_HANDSHAKE:
 		return flow_has_handshake(flow);
+	case FEATURE_TEARDOWN:
+		return flow_has_teardown(flow);
+	case FEATURE_LEAST_SIZE:
+		return sent->least_size;
+	case FEATURE_LAST_SIZE:
+		return sent->last_size;
 	case FEATURE_MIN_SIZE:
 		return min_size(flow);
-	case FEATURE_ALIGNMENT:
-		return alignment(flow);
-	case FEATURE_REPLY:
-		return flow->burst[0] ? 100 * llabs(flow->burst[1]) / llabs(flow->burst[0]) : 0;
+	case FEATURE_SHORT_SEGMENTS:
+		return flow->short_segments;
+	case FEATURE_WORD_SHARE:
+		return percent(flow->word_segments, flow->segments);
+	case FEATURE_BURST_RATIO:
+		return percent(flow->burst[feature->index], flow->burst[0]);
 	}
 	return 0;
 }

@@ -21,13 +21,17 @@ enum feature_kind {
 	FEATURE_GAP_MEAN,
 	FEATURE_GAP_MAX,
 	FEATURE_GAP_STD,
+	FEATURE_LEAST_SIZE, /* up to here from FEATURE_PACKETS, `index` is a direction */
+	FEATURE_LAST_SIZE,
 	FEATURE_SIZE,
 	FEATURE_BURST,
+	FEATURE_BURST_RATIO, /* a burst as a percentage of the first */
+	FEATURE_MIN_SIZE,    /* the smaller FEATURE_LEAST_SIZE of the sides that have one */
+	FEATURE_SHORT_SEGMENTS,
+	FEATURE_WORD_SHARE, /* percent of the early segments that are whole 32-bit words */
 	FEATURE_HANDSHAKE,
-	FEATURE_MIN_SIZE,  /* the smallest of size1 to size8, whichever its direction */
-	FEATURE_ALIGNMENT, /* the largest power of two that divides them all: padding shows here */
-	FEATURE_REPLY,	   /* burst2 as a percentage of burst1 */
-	FEATURE_PORT,	   /* in no set: only for those who name it */
+	FEATURE_TEARDOWN,
+	FEATURE_PORT, /* in no set: only for those who name it */
 };
 
 enum feature_set {
@@ -35,9 +39,6 @@ enum feature_set {
 	FEATURE_EARLY = 2,
 	FEATURE_PORTABLE = 4, /* what describes the application and not the path: docs/builtin.md */
 };
-
-/* The block of a cipher. A larger power of two divides a flow's sizes only by chance. */
-#define FEATURE_MAX_ALIGNMENT 16
 
 struct feature {
 	const char *name;
