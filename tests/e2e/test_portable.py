@@ -20,8 +20,14 @@ def test_the_early_set_is_sizes_and_bursts_alone():
 
 
 def test_training_reads_the_portable_set_by_default():
-    assert extra_columns("--label-by", "csv") == ["maxfpktl", "maxbpktl", *EARLY, *DERIVED,
-                                                  "capture", "label"]
+    assert extra_columns("--label-by", "csv") == ["maxfpktl", "maxbpktl", *EARLY, "handshake",
+                                                  "minsize", "wordshare", "reply", "capture",
+                                                  "label"]
+
+
+def test_all_is_every_set():
+    assert extra_columns("--features", "all") == extra_columns("--features",
+                                                               "paper,early,portable,fine")
 
 
 def datagrams(*sizes):
@@ -46,7 +52,7 @@ def datagrams(*sizes):
 ])
 def test_derived_features_have_the_values_worked_out_by_hand(tmp_path, packets, expected):
     (tmp_path / "one.pcap").write_bytes(pcap(timed(packets)))
-    row, = csv_rows(flowbpf("flows", "--pcap", tmp_path / "one.pcap", "--features", "portable",
+    row, = csv_rows(flowbpf("flows", "--pcap", tmp_path / "one.pcap", "--features", "all",
                             "--format", "csv").stdout)
     assert [int(row[name]) for name in DERIVED] == expected
 

@@ -13,7 +13,8 @@ RECIPES = {
     "default": "--class-map invented=unknown --algo forest --param trees=32 --param features=10 "
                "--param sample=0.18 --param min-leaf=2 --unknown-cost 0.005",
     # One tree cannot draw borders as fine as the invented flows call for.
-    "kernel": "--class-map invented= --at 2,4,8 --max-depth 12 --param min-leaf=10",
+    "kernel": "--class-map invented= --at 2,4,8 --max-depth 14 --param min-leaf=10 "
+              "--stage-accuracy 0.99",
 }
 
 
@@ -59,4 +60,5 @@ class Workshop:
             write_folder(captures, training_sample(real, lab, seed))
             for name, recipe in RECIPES.items():
                 self.run("train", "--pcap", captures, "--label-by", "csv", "--keep-incomplete",
-                         "--seed", seed, *recipe.split(), "-o", folder / f"{name}.json")
+                         "--features", "portable,fine", "--seed", seed, *recipe.split(),
+                         "-o", folder / f"{name}.json")

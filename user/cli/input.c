@@ -3,6 +3,7 @@
 #include "base/err.h"
 #include "base/text.h"
 #include "cli/common.h"
+#include "meter/feature.h"
 
 struct files {
 	struct option_words captures;
@@ -64,8 +65,8 @@ const struct option_row input_label_options[] = {
 
 const struct option_row input_feature_options[] = {
 	{ "features", "SET|NAME,...",
-	  "paper, early, portable, all, or names (default: " INPUT_DEFAULT_FEATURES
-	  "\nfrom captures, and every feature column of a table)",
+	  FEATURE_SET_NAMES ", or names (default: " INPUT_DEFAULT_FEATURES
+			    "\nfrom captures, and every feature column of a table)",
 	  option_text, &given.features },
 	{ NULL },
 };

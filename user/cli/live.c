@@ -10,7 +10,7 @@ static const char *feature_list, *output;
 
 const struct option_row live_feature_options[] = {
 	{ "features", "LIST",
-	  "columns to add: paper, early, portable, all, or names\n"
+	  "columns to add: " FEATURE_SET_NAMES ", or names\n"
 	  "(default: none in a table, and paper in other formats)",
 	  option_text, &feature_list },
 	{ NULL },

@@ -80,9 +80,9 @@ static int choose_features(struct pass *pass)
 		if (loading->request->features)
 			return err_set("captures lack the feature '%s'; give a table that has it",
 				       names->name[i]);
-		return err_misuse(
-			"--features: '%s' is no flow feature; use paper, early, portable, all or their names",
-			names->name[i]);
+		return err_misuse("--features: '%s' is no flow feature; use " FEATURE_SET_NAMES
+				  " or their names",
+				  names->name[i]);
 	}
 	return 0;
 }

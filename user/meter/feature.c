@@ -42,16 +42,16 @@ const struct feature features[] = {
 	{ "burst3", NULL, FEATURE_BURST, 2, EARLY },
 	{ "burst4", NULL, FEATURE_BURST, 3, EARLY },
 	{ "handshake", NULL, FEATURE_HANDSHAKE, 0, FEATURE_PORTABLE },
-	{ "teardown", NULL, FEATURE_TEARDOWN, 0, FEATURE_PORTABLE },
 	{ "minsize", NULL, FEATURE_MIN_SIZE, 0, FEATURE_PORTABLE },
-	{ "minfsize", NULL, FEATURE_LEAST_SIZE, 0, FEATURE_PORTABLE },
-	{ "minbsize", NULL, FEATURE_LEAST_SIZE, 1, FEATURE_PORTABLE },
-	{ "lastfsize", NULL, FEATURE_LAST_SIZE, 0, FEATURE_PORTABLE },
-	{ "lastbsize", NULL, FEATURE_LAST_SIZE, 1, FEATURE_PORTABLE },
-	{ "shortsegments", NULL, FEATURE_SHORT_SEGMENTS, 0, FEATURE_PORTABLE },
 	{ "wordshare", NULL, FEATURE_WORD_SHARE, 0, FEATURE_PORTABLE },
 	{ "reply", NULL, FEATURE_BURST_RATIO, 1, FEATURE_PORTABLE },
-	{ "followup", NULL, FEATURE_BURST_RATIO, 2, FEATURE_PORTABLE },
+	{ "teardown", NULL, FEATURE_TEARDOWN, 0, FEATURE_FINE },
+	{ "minfsize", NULL, FEATURE_LEAST_SIZE, 0, FEATURE_FINE },
+	{ "minbsize", NULL, FEATURE_LEAST_SIZE, 1, FEATURE_FINE },
+	{ "lastfsize", NULL, FEATURE_LAST_SIZE, 0, FEATURE_FINE },
+	{ "lastbsize", NULL, FEATURE_LAST_SIZE, 1, FEATURE_FINE },
+	{ "shortsegments", NULL, FEATURE_SHORT_SEGMENTS, 0, FEATURE_FINE },
+	{ "followup", NULL, FEATURE_BURST_RATIO, 2, FEATURE_FINE },
 	/* These come last. */
 	{ "src_port", NULL, FEATURE_PORT, 0, 0 },
 	{ "dst_port", NULL, FEATURE_PORT, 1, 0 },
@@ -66,7 +66,8 @@ static const struct {
 	{ "paper", FEATURE_PAPER },
 	{ "early", FEATURE_EARLY },
 	{ "portable", FEATURE_PORTABLE },
-	{ "all", FEATURE_PAPER | FEATURE_PORTABLE },
+	{ "fine", FEATURE_FINE },
+	{ "all", FEATURE_PAPER | FEATURE_PORTABLE | FEATURE_FINE },
 };
 
 const struct feature *feature_find(const char *name)

@@ -38,7 +38,11 @@ enum feature_set {
 	FEATURE_PAPER = 1,
 	FEATURE_EARLY = 2,
 	FEATURE_PORTABLE = 4, /* what describes the application and not the path: docs/builtin.md */
+	FEATURE_FINE = 8,     /* what helps only a model of many and varied flows */
 };
+
+/* For help and messages. */
+#define FEATURE_SET_NAMES "paper, early, portable, fine, all"
 
 struct feature {
 	const char *name;
@@ -55,8 +59,8 @@ extern const size_t feature_count;
 const struct feature *feature_find(const char *name);
 
 /*
- * Adds the names in a comma-separated list of features and sets: paper, early, portable and all. A
- * name that is no flow feature is added as it is, since it may be a table's column.
+ * Adds the names in a comma-separated list of features and sets. A name that is no flow feature is
+ * added as it is, since it may be a table's column.
  */
 int feature_expand(const char *list, struct names *names);
 

@@ -53,8 +53,7 @@ static int add_feature(struct rows *rows, const char *name)
 
 	if (!feature)
 		return err_misuse(
-			"'%s' is no flow feature; use paper, early, portable, all or their names",
-			name);
+			"'%s' is no flow feature; use " FEATURE_SET_NAMES " or their names", name);
 	if (feature->kind == FEATURE_PORT)
 		return 0;
 	for (size_t i = 0; i < rows->feature_count; i++)
