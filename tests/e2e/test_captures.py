@@ -263,3 +263,12 @@ def test_a_full_disk_is_one_line_and_a_failure(tmp_path, threads):
                               stderr=subprocess.PIPE, text=True)
     assert done.returncode == 1
     assert "No space left" in done.stderr and len(done.stderr.splitlines()) == 1
+
+
+def test_a_folders_logs_are_no_captures_and_its_wrecks_are_named(tmp_path):
+    (tmp_path / "a.pcap").write_bytes((FIXTURES / "lab.pcap").read_bytes())
+    (tmp_path / "a.pcap.labels.csv").write_text("src_ip,label\n")
+    (tmp_path / "b.pcap").write_bytes(bytes(100))
+    (tmp_path / "notes.log").write_text("0" * 40000)  # in ERF, padding
+    first, second = flowbpf("flows", "--pcap", tmp_path).stderr.splitlines()
+    assert f"passing over {tmp_path}/b.pcap" in first and "in 1 capture" in second

@@ -112,6 +112,11 @@ static bool is_named_as_capture(const char *path)
 	return strcasestr(name, ".pcap") || strcasestr(name, ".cap") || strcasestr(name, ".erf");
 }
 
+static const char *extension_of(const char *path)
+{
+	return strrchr(basename(path), '.') ?: "";
+}
+
 enum capture_kind capture_sniff(const char *path)
 {
 	enum capture_kind result = CAPTURE_READABLE;
@@ -124,7 +129,7 @@ enum capture_kind capture_sniff(const char *path)
 
 		result = CAPTURE_NONE;
 		if (kind ? !kind->container || is_named_as_capture(path)
-			 : capture.source.failed && is_named_as_capture(path)) {
+			 : is_named_as_capture(capture.source.failed ? path : extension_of(path))) {
 			refuse(&capture.source);
 			result = CAPTURE_FOREIGN;
 		}

@@ -58,8 +58,8 @@ static bool erf_recognise(struct source *source)
 		}
 		at += record_size(header);
 	}
-	/* One header is little evidence, unless the file ends just where it says. */
-	return records > 1 || (records && source_left(source) == at);
+	/* Text passes for padding. One header is little evidence, unless the file ends with it. */
+	return first_second >= 0 && (records > 1 || source_left(source) == at);
 }
 
 static int erf_next(struct capture *capture, struct capture_frame *frame)
