@@ -204,3 +204,12 @@ def test_max_depth_bounds_each_stage(tmp_path):
 ])
 def test_a_misused_option_is_explained(tmp_path, args, cause):
     assert cause in flowbpf("train", *LABELLED, *args, "-o", tmp_path / "m", status=2).stderr
+
+
+def test_unknown_does_not_swallow_a_small_class(tmp_path):
+    table = tmp_path / "rare.csv"
+    table.write_text("x,class\n" + "1,web\n2,dns\n" * 1000 + "3,ssh\n" * 35)
+    flowbpf("train", "--table", table, "--unknown", "-o", tmp_path / "m.json")
+    rows = csv_rows(flowbpf("classify", "--table", table, "--model", tmp_path / "m.json",
+                            "--format", "csv").stdout)
+    assert Counter(row["class"] for row in rows) == {"web": 1000, "dns": 1000, "ssh": 35}

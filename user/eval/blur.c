@@ -26,7 +26,8 @@ static size_t find_sizes(const struct names *names, size_t *columns)
 			continue;
 		if (feature->kind == FEATURE_SIZE || feature->kind == FEATURE_BURST)
 			early = true;
-		else if (feature->kind != FEATURE_LEN_MAX)
+		else if (feature->kind != FEATURE_LEN_MAX && feature->kind != FEATURE_MIN_SIZE &&
+			 feature->kind != FEATURE_LEAST_SIZE && feature->kind != FEATURE_LAST_SIZE)
 			continue;
 		columns[count++] = i;
 	}

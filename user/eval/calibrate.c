@@ -1,6 +1,11 @@
 #include "eval/calibrate.h"
 
+#include <sys/param.h>
+
 #include "base/mem.h"
+
+/* A class with fewer right answers says too little of its confidence. */
+#define MIN_ANSWERS_OF_CLASS 10
 
 /* Of the rows that reach a leaf. */
 struct record_of_leaf {
@@ -82,6 +87,29 @@ static void wait_below(struct tree *tree, float confidence)
 			tree->node[at].waits = true;
 }
 
+/*
+ * The highest confidence that leaves each class half of the answers, which are sorted. A small
+ * class is less sure of itself, and could otherwise bear the whole cost.
+ */
+static float spare_classes(const struct model_answer *answers, size_t count, size_t classes)
+{
+	size_t *total = mem_alloc(classes, sizeof(*total)),
+	       *below = mem_alloc(classes, sizeof(*below));
+	size_t at = 0;
+
+	for (size_t i = 0; i < count; i++)
+		total[answers[i].class_id]++;
+	for (; at + 1 < count; at++) {
+		int32_t id = answers[at].class_id;
+
+		if (total[id] >= MIN_ANSWERS_OF_CLASS && ++below[id] > total[id] / 2)
+			break;
+	}
+	free(below);
+	free(total);
+	return answers[at].confidence;
+}
+
 int calibrate_unknown(struct model *model, const struct input_data *input,
 		      const struct held_out *held_out, double cost)
 {
@@ -92,7 +120,9 @@ int calibrate_unknown(struct model *model, const struct input_data *input,
 		if (answers[row].class_id == input->data.label[row])
 			answers[right++] = answers[row];
 	qsort(answers, right, sizeof(*answers), by_confidence);
-	model->unknown_below = right ? answers[(size_t)(cost * (right - 1))].confidence : 0;
+	model->unknown_below = right ? MIN(answers[(size_t)(cost * (right - 1))].confidence,
+					   spare_classes(answers, right, model->classes.count))
+				     : 0;
 	free(answers);
 	for (size_t s = 0; s < model->stage_count && model_tree(model, s); s++)
 		wait_below(model->stage[s].state, model->unknown_below);

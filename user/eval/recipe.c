@@ -40,7 +40,7 @@ static struct learner_setup finished_setup(const struct recipe *recipe)
 {
 	struct learner_setup setup = recipe->setup;
 
-	if (recipe->stage_count && setup.learner == &c45_learner)
+	if (recipe->stage_count && learner_find_param(setup.learner, "max-depth") >= 0)
 		learner_set(&setup, "max-depth=0");
 	return setup;
 }
