@@ -154,3 +154,29 @@ def test_training_on_the_export_equals_training_on_the_captures(tmp_path, form, 
         return model, json.loads(scores)["confusion"]
 
     assert outcome("--table", table) == outcome(*source)
+
+
+@pytest.mark.parametrize("features", ["paper", "early", "portable", "portable,fine", "all"])
+def test_an_export_of_any_set_trains_the_same_model(tmp_path, features):
+    source = "--pcap", LAB, "--label-by", "csv", "--features", features
+    (tmp_path / "t.csv").write_text(flowbpf("flows", *source, "--format", "csv").stdout)
+    assert (flowbpf("train", "--table", tmp_path / "t.csv", "-o", "-").stdout
+            == flowbpf("train", *source, "-o", "-").stdout)
+
+
+def test_a_label_column_of_no_known_name_is_named(tmp_path):
+    text = (FIXTURES / "lab.pcap.labels.csv").read_text().replace("label", "activity", 1)
+    (tmp_path / "l.csv").write_text(text)
+    done = flowbpf("flows", "--pcap", LAB, "--labels", tmp_path / "l.csv")
+    assert "its last, 'activity', gives the labels" in done.stderr
+
+
+@pytest.mark.parametrize("victim", ["x.pcap", "l.csv", "map.txt"])
+def test_a_model_never_replaces_its_own_input(tmp_path, victim):
+    copy(LAB, tmp_path / "x.pcap")
+    copy(FIXTURES / "lab.pcap.labels.csv", tmp_path / "l.csv")
+    (tmp_path / "map.txt").write_text("tls=web\n")
+    before = (tmp_path / victim).read_bytes()
+    done = flowbpf("train", "--pcap", f"a={tmp_path}/x.pcap", "--labels", tmp_path / "l.csv",
+                   "--class-map", tmp_path / "map.txt", "-o", tmp_path / victim, status=2)
+    assert "is an input" in done.stderr and (tmp_path / victim).read_bytes() == before

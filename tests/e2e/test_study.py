@@ -154,3 +154,9 @@ def test_an_input_is_never_overwritten(tmp_path):
     assert "is an input" in flowbpf("study", "--table", table, "-o", tmp_path / "r.html",
                                     status=2).stderr
     assert table.read_text().startswith("x,label")
+
+
+def test_what_came_through_a_pipe_is_not_read_twice(tmp_path):
+    flowbpf("study", *LAB, *QUICK, "--class-map", "/dev/stdin", "-o", tmp_path / "r.html",
+            input="http=web\ntls=web\n")
+    assert "no input from a pipe" in (tmp_path / "r.html").read_text()

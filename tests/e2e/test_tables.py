@@ -176,3 +176,17 @@ def test_a_category_may_be_all_punctuation(tmp_path):
     flowbpf("train", "--table", table, "-o", model)
     answers = flowbpf("classify", "--table", table, "--model", model, "--format", "csv").stdout
     assert [row["class"] for row in csv_rows(answers)] == ["up", "any", "other"] * 5
+
+
+def test_a_row_of_empty_cells_is_not_passed_over_in_silence(tmp_path):
+    model, _ = train(tmp_path, "--table", write(tmp_path, "a,b,class\n" + "1,1,x\n9,9,y\n" * 5))
+    for text, warned in ("a,b\n1,1\n,\n9,9\n", True), ("a,b\n1,1\n\n9,9\n,\n", False):
+        done = flowbpf("classify", "--table", write(tmp_path, text), "--model", model)
+        assert ("only empty cells" in done.stderr) == warned
+
+
+def test_a_packet_filter_and_an_absurd_weight_are_refused(tmp_path):
+    table = write(tmp_path, "@relation r\n@attribute a numeric\n@attribute class {x,y}\n@data\n"
+                  "1,x,{1e19}\n9,y\n", "t.arff")
+    assert "is not a weight" in train(tmp_path, "--table", table, status=1)[1]
+    assert "needs captures" in train(tmp_path, "--table", table, "--filter", "udp", status=2)[1]

@@ -80,10 +80,8 @@ static void print_more_help(const struct command *command, FILE *out)
 {
 	char *text = NULL;
 	size_t size;
-	FILE *memory = open_memstream(&text, &size);
+	FILE *memory = mem_stream(&text, &size);
 
-	if (!memory)
-		return;
 	command->print_more_help(memory);
 	fclose(memory);
 	print_verbatim(text, out);

@@ -208,8 +208,6 @@ int recipe_load_input(const struct recipe *recipe, const struct input *input,
 	const struct input_request request = { .stages = recipe->at,
 					       .stage_count = recipe->stage_count };
 
-	if (recipe->stage_count && input->table_count)
-		return err_misuse("--at needs captures: a table holds only finished flows");
 	if (input_load(input, &request, loaded))
 		return -1;
 	recipe_sample(loaded);

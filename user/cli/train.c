@@ -23,7 +23,7 @@ static int train(const struct recipe *recipe, const struct input *input)
 	struct model *model;
 	int result;
 
-	if (recipe_load_input(recipe, input, &loaded))
+	if (input_check_output(input, output) || recipe_load_input(recipe, input, &loaded))
 		return -1;
 	input_note_classes(&loaded.data);
 	if (loaded.data.classes.count == 1)

@@ -1,6 +1,5 @@
 /* Meters captures, labels their flows, and hands them to a dataset or to the labelled export. */
 #include <string.h>
-#include <unistd.h>
 
 #include "base/mem.h"
 #include "base/text.h"
@@ -20,20 +19,12 @@ struct pass {
 	size_t kept;
 };
 
-/* Where the path starts in [LABEL=]PATH. A file whose own name has a = is just a path. */
-static const char *path_of(const char *word)
-{
-	const char *equals = strchr(word, '=');
-
-	return equals && equals > word && access(word, F_OK) ? equals + 1 : word;
-}
-
 bool input_names_labels(const struct input *input)
 {
 	const struct label_settings *labels = &input->labels;
 
 	for (size_t i = 0; i < input->capture_count; i++)
-		if (path_of(input->captures[i]) != input->captures[i])
+		if (files_path_of(input->captures[i]) != input->captures[i])
 			return true;
 	return labels->source || labels->file_count || labels->port_count ||
 	       labels->class_map_count || labels->column;
@@ -42,14 +33,14 @@ bool input_names_labels(const struct input *input)
 int input_list_captures(const struct input *input, struct capture_list *captures)
 {
 	for (size_t i = 0; i < input->capture_count; i++)
-		if (capture_list_add(captures, path_of(input->captures[i])))
+		if (capture_list_add(captures, files_path_of(input->captures[i])))
 			return -1;
 	return 0;
 }
 
 static int add_captures(struct pass *pass, const char *word)
 {
-	const char *path = path_of(word);
+	const char *path = files_path_of(word);
 	size_t first = pass->captures.count;
 	int result = capture_list_add(&pass->captures, path);
 
@@ -231,6 +222,8 @@ int captures_export(struct loading *loading, enum sheet_format format, int fd)
 		pass.export = rows_open(fd, &layout);
 		result = pass.export ? run_pass(&pass) : -1;
 	}
+	if (result && pass.export)
+		rows_abandon(pass.export);
 	if (rows_close(pass.export))
 		result = -1;
 	end_pass(&pass);

@@ -7,12 +7,11 @@
 #include "input/input.h"
 #include "label/file.h"
 #include "meter/feature.h"
+#include "output/rows.h"
 
 /* With few rows to a value, a learner could only memorise them. */
 #define FEW_CATEGORIES 10
 #define MIN_ROWS_A_CATEGORY 2
-/* Those that every row of `flowbpf flows` has, whichever were asked for. */
-#define ALWAYS_EXPORTED "protocol,duration,fpackets,fbytes,bpackets,bbytes"
 
 /* Stops once there are too many. */
 static int gather_values(const struct columns *columns, const char *name, struct names *values)
@@ -119,14 +118,15 @@ static bool same_set(const struct names *one, const struct names *other)
 /* An export with just the columns of a set of features stands for that set, in its order. */
 static void follow_export(struct names *chosen, bool quiet)
 {
-	static const char *const sets[] = { INPUT_DEFAULT_FEATURES, "all", "paper" };
+	static const char *const sets[] = { "portable", "all",	"paper",
+					    "early",	"fine", "portable,fine" };
 	const size_t columns = chosen->count;
 
 	for (size_t i = 0; i < ARRAY_SIZE(sets); i++) {
 		struct names exported = { 0 };
 		bool same;
 
-		feature_expand(ALWAYS_EXPORTED, &exported);
+		feature_expand(ROWS_TOTALS, &exported);
 		feature_expand(sets[i], &exported);
 		same = same_set(&exported, chosen);
 		names_free(&exported);
@@ -140,6 +140,10 @@ static void follow_export(struct names *chosen, bool quiet)
 				sets[i]);
 		return;
 	}
+	if (!quiet)
+		err_note(
+			"the table is an export of no one set of features, so its totals are used too (" ROWS_TOTALS
+			"); give --features to choose");
 }
 
 /* Adds to a list for a message. */

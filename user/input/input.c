@@ -118,10 +118,8 @@ static void warn_of_twins(const struct names *classes)
 			if (table_same_name(classes->name[i], classes->name[j]) &&
 			    warnings++ < CLASSES_NAMED)
 				err_note(
-					"warning: '%s' and '%s' are two classes; --class-map '%s=%s' "
-					"makes them one",
-					classes->name[j], classes->name[i], classes->name[j],
-					classes->name[i]);
+					"warning: '%s' and '%s' are two classes; --class-map OLD=NEW makes them one",
+					classes->name[j], classes->name[i]);
 }
 
 static int start(struct loading *loading)

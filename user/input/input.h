@@ -75,3 +75,8 @@ int input_export(const struct input *input, enum sheet_format format, int fd);
 
 /* Appends the files that the captures stand for, for a command that needs no labels. */
 int input_list_captures(const struct input *input, struct capture_list *captures);
+
+/* False if any of it comes through a pipe or from standard input. */
+bool input_can_reread(const struct input *input);
+/* Refuses a path for a result that cannot be written, or that is one of the input's files. */
+int input_check_output(const struct input *input, const char *path);

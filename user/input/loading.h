@@ -28,3 +28,6 @@ int captures_load(struct loading *loading);
 /* Writes the rows to `fd` in place of loading them. */
 int captures_export(struct loading *loading, enum sheet_format format, int fd);
 int tables_load(struct loading *loading);
+
+/* Where the path starts in [LABEL=]PATH. A file whose own name has a = is just a path. */
+const char *files_path_of(const char *word);

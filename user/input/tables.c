@@ -137,6 +137,10 @@ static int survey(const struct loading *loading, const struct table *table,
 
 	if (!table->rows && !request->every_row)
 		return err_set("no labelled rows: %s has a header and nothing else", table->path);
+	if (table->hollow_rows && request->every_row)
+		err_note(
+			"warning: %s: %zu rows with only empty cells count as blank lines and get no answer; put ? in a cell to keep one",
+			table->path, table->hollow_rows);
 	if (columns_survey(columns, table, label, wanted, !request->every_row))
 		return -1;
 	if (columns->label_in_doubt && !request->quiet)
@@ -182,6 +186,8 @@ int tables_load(struct loading *loading)
 
 	if (loading->request->stage_count)
 		return err_misuse("--at needs captures: a table holds only finished flows");
+	if (input->meter.filter)
+		return err_misuse("--filter needs captures: a table holds no packets");
 	if (labels->source || labels->file_count || labels->port_count)
 		return err_misuse(
 			"--label-by, --labels and --port are for captures; a table's label "

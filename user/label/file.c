@@ -76,20 +76,27 @@ static int find_label_column(struct reader *reader, const char *name)
 {
 	const struct table *table = reader->table;
 	int *label = &reader->column[LABEL];
+	bool unnamed = false;
 
 	if (*label >= 0 && *label == table_find(table, "ndpi_proto") &&
 	    (!name || (strcmp(name, "app") == 0 && table_find(table, name) < 0)))
 		reader->part = name ? NDPI_APP : NDPI_PROTOCOL;
 	else if (name && (*label = table_find(table, name)) < 0)
 		return err_set("%s has no column '%s'; check --label-column", table->path, name);
-	if (*label < 0)
+	if (*label < 0) {
 		*label = table->columns - 1;
+		unnamed = true;
+	}
 	if (*label == table_find(table, "service"))
 		reader->part = ZEEK_SERVICES;
 	for (int field = 0; !name && field < LABEL; field++)
 		if (reader->column[field] == *label)
 			return err_set("%s has no column 'label'; name one with --label-column",
 				       table->path);
+	if (unnamed)
+		err_note(
+			"%s has no column 'label', so its last, '%s', gives the labels; --label-column names another",
+			table->path, table->column[*label].name);
 	return 0;
 }
 

@@ -13,15 +13,13 @@ const char *const rows_end_names[] = {
 	[FLOW_END_EVICTED] = "evicted", NULL,
 };
 
-static const char *const totals[] = { "protocol", "duration", "fpackets",
-				      "fbytes",	  "bpackets", "bbytes" };
-
 struct rows {
 	struct rows_layout layout;
 	struct sheet *sheet;
 	struct sheet_column *columns;
 	size_t column_count;
 	const struct feature **features; /* the totals, then the others */
+	size_t total_count;
 	int64_t *values;
 	size_t feature_count;
 	size_t extra_count;
@@ -67,14 +65,18 @@ static int add_feature(struct rows *rows, const char *name)
 static int add_flow_columns(struct rows *rows)
 {
 	const struct names *asked = rows->layout.features;
+	struct names totals = { 0 };
 
 	add_column(rows, "start", SHEET_TIME);
 	add_column(rows, "src_ip", SHEET_TEXT);
 	add_column(rows, "src_port", SHEET_NUMBER);
 	add_column(rows, "dst_ip", SHEET_TEXT);
 	add_column(rows, "dst_port", SHEET_NUMBER);
-	for (size_t i = 0; i < ARRAY_SIZE(totals); i++)
-		add_feature(rows, totals[i]);
+	feature_expand(ROWS_TOTALS, &totals);
+	for (size_t i = 0; i < totals.count; i++)
+		add_feature(rows, totals.name[i]);
+	rows->total_count = totals.count;
+	names_free(&totals);
 	for (const char *const *name = rows_end_names; *name; name++)
 		names_add(&rows->end_names, *name);
 	add_column(rows, "end_reason", SHEET_TEXT)->values = &rows->end_names;
@@ -179,10 +181,10 @@ int rows_write(struct rows *rows, const struct record *record, const struct rows
 	sheet_unsigned(sheet, flow->start_us + record->epoch_us);
 	write_end(rows, &record->key, flow->forward);
 	write_end(rows, &record->key, !flow->forward);
-	sheet_numbers(sheet, rows->values, ARRAY_SIZE(totals));
+	sheet_numbers(sheet, rows->values, rows->total_count);
 	sheet_text(sheet, rows_end_names[flow->end]);
-	sheet_numbers(sheet, rows->values + ARRAY_SIZE(totals),
-		      rows->feature_count - ARRAY_SIZE(totals));
+	sheet_numbers(sheet, rows->values + rows->total_count,
+		      rows->feature_count - rows->total_count);
 	write_notes(rows, notes ?: &no_notes);
 	return sheet_check(sheet);
 }

@@ -8,6 +8,9 @@
 #include "meter/record.h"
 #include "output/sheet.h"
 
+/* The features that every row has, whichever were asked for. */
+#define ROWS_TOTALS "protocol,duration,fpackets,fbytes,bpackets,bbytes"
+
 /* By enum flow_end, ended by NULL. */
 extern const char *const rows_end_names[];
 

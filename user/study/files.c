@@ -1,9 +1,7 @@
 #include "study/files.h"
 
-#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/mem.h"
 #include "study/page.h"
@@ -21,34 +19,6 @@ static char *path_beside(const char *report)
 			  report);
 }
 
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return !stat(one, &a) && !stat(other, &b) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-static int check_path(const char *path, const struct input *input)
-{
-	struct stat status;
-	bool exists = !stat(path, &status);
-	char *copy;
-	int result;
-
-	if (strcmp(path, "-") == 0)
-		return 0;
-	if (exists && S_ISDIR(status.st_mode))
-		return err_set("%s is a folder; name a file in it", path);
-	for (size_t i = 0; i < input->table_count + input->capture_count; i++)
-		if (is_same_file(path, input->table_count ? input->tables[i] : input->captures[i]))
-			return err_misuse("%s is an input; name another file to write", path);
-	copy = mem_string(path);
-	result = access(exists ? path : dirname(copy), W_OK) ? err_set("cannot write %s: %m", path)
-							     : 0;
-	free(copy);
-	return result;
-}
-
 static int write_both(const struct study_settings *settings, const char *report, const char *csv)
 {
 	struct study study;
@@ -56,7 +26,8 @@ static int write_both(const struct study_settings *settings, const char *report,
 
 	if (csv && strcmp(csv, report) == 0)
 		return err_misuse("the report and the CSV need a file each");
-	if (check_path(report, settings->input) || (csv && check_path(csv, settings->input)))
+	if (input_check_output(settings->input, report) ||
+	    (csv && input_check_output(settings->input, csv)))
 		return -1;
 	result = study_run(&study, settings) ?: page_save(&study, report);
 	if (!result && csv)

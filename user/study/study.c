@@ -199,25 +199,14 @@ static void plan_sizes(struct plan *plan, const struct holdout *whole)
 		whole->test.data.rows);
 }
 
-static bool can_reread(const struct input *input)
-{
-	struct capture_list captures = { 0 };
-	bool files = !input_list_captures(input, &captures);
-
-	for (size_t i = 0; i < captures.count; i++)
-		files = files && captures.file[i].bytes && strcmp(captures.file[i].path, "-") != 0;
-	capture_list_free(&captures);
-	return files;
-}
-
 static int plan_timeouts(struct plan *plan, struct sample *samples)
 {
 	const struct study_settings *settings = plan->settings;
 
-	if (settings->input->table_count || !can_reread(settings->input)) {
+	if (settings->input->table_count || !input_can_reread(settings->input)) {
 		study_note(
 			plan->study, STUDY_TIMEOUT,
-			"Not measured: this meters the packets again, so it needs capture files (--pcap).");
+			"Not measured: this meters the packets again, so it needs captures (--pcap), and no input from a pipe.");
 		return 0;
 	}
 	for (size_t t = 0; t < TIMEOUTS; t++) {

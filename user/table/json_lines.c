@@ -80,9 +80,7 @@ static int rewrite(struct table *table, struct rewriting *rewriting)
 	size_t size = 0;
 	int result;
 
-	rewriting->out = open_memstream(&text, &size);
-	if (!rewriting->out)
-		return err_set("cannot read %s: %m", table->path);
+	rewriting->out = mem_stream(&text, &size);
 	result = each_object(rewriting, write_row);
 	fwrite(padding, 1, sizeof(padding), rewriting->out);
 	if (ferror(rewriting->out) | fclose(rewriting->out))

@@ -12,6 +12,7 @@ struct layout_cursor {
 	const char *end;
 	uint32_t line;
 	char newline;
+	size_t hollow_rows; /* passed so far: delimiters with nothing between them */
 };
 
 /* source.c: sets table->text. */

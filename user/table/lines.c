@@ -130,6 +130,8 @@ int lines_next(const struct table *table, struct layout_cursor *cursor, struct t
 			return -1;
 		if (!is_empty(row->text, row->text + row->length, table->syntax))
 			return 1;
+		cursor->hollow_rows += !table->syntax.arff &&
+				       memchr(row->text, table->syntax.delimiter, row->length);
 	}
 	return 0;
 }
@@ -152,6 +154,7 @@ int lines_index(struct table *table, struct layout_cursor cursor, struct table_r
 	struct table_row row;
 	int more;
 
+	cursor.hollow_rows = 0;
 	while ((more = lines_next(table, &cursor, &row)) > 0) {
 		if (row.length == header.length && memcmp(row.text, header.text, row.length) == 0)
 			continue;
@@ -161,6 +164,7 @@ int lines_index(struct table *table, struct layout_cursor cursor, struct table_r
 			return table_fail(table, row.line, "more rows than the limit of 2^31");
 		mem_reserve(table->row, capacity, table->rows + 1);
 		table->row[table->rows++] = row;
+		table->hollow_rows = cursor.hollow_rows;
 	}
 	return more;
 }

@@ -4,6 +4,9 @@
 #include "base/err.h"
 #include "table/layout.h"
 
+/* A model file holds sums of weights up to 1e18. */
+#define MAX_WEIGHT 1e9
+
 /* After the last column come only a spreadsheet's empty cells, and an ARFF row's {WEIGHT}. */
 static int read_tail(const struct table *table, const struct table_row *row, const char *at,
 		     double *weight)
@@ -19,9 +22,11 @@ static int read_tail(const struct table *table, const struct table_row *row, con
 		cells++;
 		if (at && table->form == TABLE_ARFF && cell.length > 2 && *cell.text == '{') {
 			cell = (struct cell){ cell.text + 1, cell.length - 2 };
-			if (number_parse(&cell, table->numbers, weight) || *weight < 0)
-				return table_fail(table, row->line, "'%.*s' is not a weight",
-						  CELL_SHOWN(&cell));
+			if (number_parse(&cell, table->numbers, weight) || *weight < 0 ||
+			    *weight > MAX_WEIGHT)
+				return table_fail(table, row->line,
+						  "'%.*s' is not a weight from 0 to %g",
+						  CELL_SHOWN(&cell), MAX_WEIGHT);
 		} else if (!at || cell.length) {
 			width = cells;
 		}

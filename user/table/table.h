@@ -52,6 +52,7 @@ struct table {
 	size_t columns;
 	struct table_row *row; /* without titles, comments, empty rows and repeated headers */
 	size_t rows;
+	size_t hollow_rows; /* before the last row, and left out: every cell is empty */
 
 	char *text; /* followed by NUMBER_PADDING NULs */
 	size_t size;
