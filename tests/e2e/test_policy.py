@@ -226,6 +226,11 @@ def test_the_object_reads_in_llvm_objdump_and_the_listing_has_names(by_size, tmp
     assert f"s> {SMALL} goto" in code.split("<flowbpf_tree>:")[1]
 
 
+def test_the_listing_spells_every_instruction_of_the_built_in_cascade():
+    listing = flowbpf("compile", "builtin:kernel", "--asm").stdout
+    assert "goto" in listing and "(null)" not in listing
+
+
 @live
 def test_bpftool_loads_the_object(hosts, tmp_path):
     flowbpf("compile", "builtin:kernel", "-o", tmp_path / "tree.o")

@@ -93,8 +93,8 @@ static int print_instruction(const struct bpf_insn *insn, size_t at, FILE *out)
 		[BPF_XOR >> 4] = "^=",	  [BPF_MOV >> 4] = "=",
 	};
 	static const char *const relation[16] = {
-		[BPF_JEQ >> 4] = "==",	[BPF_JNE >> 4] = "!=",	 [BPF_JGE >> 4] = ">=",
-		[BPF_JSGT >> 4] = "s>", [BPF_JSLE >> 4] = "s<=",
+		[BPF_JEQ >> 4] = "==", [BPF_JNE >> 4] = "!=",  [BPF_JGE >> 4] = ">=",
+		[BPF_JLE >> 4] = "<=", [BPF_JSGT >> 4] = "s>", [BPF_JSLE >> 4] = "s<=",
 	};
 	static const int bits[] = {
 		[BPF_W >> 3] = 32, [BPF_H >> 3] = 16, [BPF_B >> 3] = 8, [BPF_DW >> 3] = 64

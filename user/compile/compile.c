@@ -14,6 +14,7 @@
 
 /* A set of features, by their place in features[]. */
 typedef uint64_t feature_bits;
+_Static_assert(FEATURE_LIMIT <= 8 * sizeof(feature_bits), "a feature has no bit");
 
 struct compiler {
 	struct code *code;

@@ -58,6 +58,7 @@ const struct feature features[] = {
 };
 
 const size_t feature_count = ARRAY_SIZE(features);
+_Static_assert(ARRAY_SIZE(features) <= FEATURE_LIMIT, "raise FEATURE_LIMIT");
 
 static const struct {
 	const char *name;

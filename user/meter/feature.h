@@ -41,6 +41,7 @@ enum feature_set {
 	FEATURE_FINE = 8,     /* what helps only a model of many and varied flows */
 };
 
+#define FEATURE_LIMIT 64
 /* For help and messages. */
 #define FEATURE_SET_NAMES "paper, early, portable, fine, all"
 
