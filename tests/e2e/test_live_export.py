@@ -59,6 +59,36 @@ def test_a_late_collector_stalls_nothing_and_misses_nothing(hosts, tmp_path, sch
     assert recorder.decode(tmp_path, "dstport", "appl_name") == [["9000"], [rows[0]["class"]]]
 
 
+def test_records_wait_for_a_collector_whose_host_tires_of_refusing(hosts):
+    a, b = hosts
+    with a.socket(kind=socket.SOCK_DGRAM) as probe:
+        for _ in range(5):  # all but one of the refusals that it gives in a burst
+            probe.sendto(b"x", (b.ipv4, PORT))
+    a.attach("lo", "--timeout", 0.1, "--ipfix", f"{b.ipv4}:{PORT}")
+    assert arrives(*udp_pair(a, a, "127.0.0.1", 9000), 100)
+    # UdpNoPorts counts the datagrams that found no collector.
+    wait_for(lambda: int(b.run("nstat -asz UdpNoPorts").stdout.split()[2]) >= 8)
+    assert a.status("lo")["output"]["ipfix_delivered"] == 0
+    with b.socket(kind=socket.SOCK_DGRAM) as collector:
+        collector.bind((b.ipv4, PORT))
+        wait_for(lambda: a.status("lo")["output"]["ipfix_delivered"] == 1)
+        assert any((9000).to_bytes(2, "big") in collector.recv(2000) for _ in range(2))
+        a.detach("lo")
+
+
+def test_rows_are_appended_only_under_their_own_header(hosts):
+    a = hosts[0]
+    for port in 9001, 9002:
+        a.attach("eth0")
+        one_flow(hosts, port)
+        rows = a.detach()
+    assert [row["dst_port"] for row in rows] == ["9001", "9002"]
+    done = a.flowbpf("attach", "eth0", "--features", "early", "-o", a.folder / "flows.csv",
+                     status=1)
+    assert "holds other columns" in done.stderr and a.written() == rows
+    a.assert_clean()
+
+
 @pytest.mark.parametrize("active, reasons, packets", [(0.2, ["2", "1"], ["1", "0"]),
                                                       (1.9, ["1"], ["1"])])
 def test_the_last_record_tells_that_a_flow_timed_out(hosts, tmp_path, active, reasons, packets):

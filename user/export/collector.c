@@ -7,12 +7,16 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/mem.h"
 #include "base/text.h"
 #include "export/outbox.h"
 
 #define IPFIX_PORT "4739"
 #define CONNECT_MS 2000
+/* Another host refuses UDP by ICMP, which takes a round trip, and only about once a second. */
+#define REFUSAL_MS 200
+#define REFUSAL_INTERVAL_US 1200000
 
 static int resolve(const struct collector *collector, struct addrinfo **addresses)
 {
@@ -67,6 +71,28 @@ static int take_error(struct collector *collector)
 	return error ? disconnect(collector, error) : 0;
 }
 
+static bool is_this_host(int fd)
+{
+	struct sockaddr_storage ends[2] = { 0 };
+	socklen_t sizes[2] = { sizeof(ends[0]), sizeof(ends[1]) };
+
+	if (getsockname(fd, (struct sockaddr *)&ends[0], &sizes[0]) ||
+	    getpeername(fd, (struct sockaddr *)&ends[1], &sizes[1]))
+		return false;
+	/* The port has the same place in both families. */
+	((struct sockaddr_in *)&ends[0])->sin_port = ((struct sockaddr_in *)&ends[1])->sin_port;
+	return memcmp(&ends[0], &ends[1], sizes[0]) == 0;
+}
+
+/* Silence means that the collector is there only if its host would have refused by now. */
+static void wait_until_refusable(const struct collector *collector)
+{
+	uint64_t since_us = clock_us(CLOCK_MONOTONIC) - collector->sent_us;
+
+	if (collector->sent_us && since_us < REFUSAL_INTERVAL_US)
+		usleep(REFUSAL_INTERVAL_US - since_us);
+}
+
 static int connect_to(struct collector *collector, const struct addrinfo *address)
 {
 	struct pollfd ready = { .events = POLLOUT };
@@ -93,6 +119,9 @@ int collector_connect(struct collector *collector)
 		address = address->ai_next ?: addresses;
 	error = connect_to(collector, address);
 	freeaddrinfo(addresses);
+	collector->unproven = !error && !collector->tcp && !is_this_host(collector->fd);
+	if (collector->unproven)
+		wait_until_refusable(collector);
 	return error;
 }
 
@@ -110,6 +139,11 @@ int collector_send(struct collector *collector, const void *message, size_t size
 	if (sent < 0)
 		return errno == EAGAIN ? EAGAIN : disconnect(collector, errno);
 	*done += sent;
-	/* A closed UDP port answers with ICMP. */
-	return collector->tcp ? 0 : take_error(collector);
+	if (collector->tcp)
+		return 0;
+	collector->sent_us = clock_us(CLOCK_MONOTONIC);
+	if (collector->unproven)
+		poll(&(struct pollfd){ collector->fd }, 1, REFUSAL_MS);
+	collector->unproven = false;
+	return take_error(collector);
 }

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct collector {
 	char *host;
@@ -11,6 +12,8 @@ struct collector {
 	int fd;		 /* or -1 */
 	size_t attempts; /* each goes to the host's next address */
 	size_t address_count;
+	bool unproven;	  /* UDP to another host, before the first message */
+	uint64_t sent_us; /* of the latest datagram */
 };
 
 /* [tcp://|udp://]HOST[:PORT], with an IPv6 address in brackets. The host must resolve. */

@@ -216,6 +216,19 @@ int logfile_write(void *logfile, const char *data, size_t size, size_t rows)
 	return 0;
 }
 
+int logfile_match(void *logfile, const char *header, size_t size, size_t rows)
+{
+	const struct logfile *log = logfile;
+	char *text = mem_printf("%.*s", (int)size, header);
+	bool fits = !log->regular || !log->path || lseek(log->fd, 0, SEEK_END) <= 0 ||
+		    access(log->path, R_OK) || holds(log, 0, text);
+
+	free(text);
+	return fits ? 0
+		    : err_set("%s holds other columns or another format; move it away, or choose another path",
+			      log->path);
+}
+
 int logfile_check(const struct logfile *log)
 {
 	return log->abandoned ? err_set("nothing reads standard output any more; use --output FILE")

@@ -13,6 +13,8 @@ struct logfile *logfile_open(const char *path);
 
 /* A sheet_writer that never fails. */
 int logfile_write(void *logfile, const char *data, size_t size, size_t rows);
+/* A sheet_writer for the header alone, before any other use. Fails if the file has another. */
+int logfile_match(void *logfile, const char *header, size_t size, size_t rows);
 /* Fails once nothing reads standard output any more. */
 int logfile_check(const struct logfile *log);
 /* Opens the path anew, as after logrotate. A fresh file gets the header again. */

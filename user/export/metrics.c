@@ -49,7 +49,7 @@ static void make_page(struct metrics *metrics)
 	json_t *statuses = metrics->source(metrics->context);
 	char *text = NULL;
 	size_t size;
-	FILE *out = statuses ? open_memstream(&text, &size) : NULL;
+	FILE *out = statuses ? mem_stream(&text, &size) : NULL;
 
 	drop_page(metrics);
 	if (out) {

@@ -200,6 +200,14 @@ void outbox_set_patient(struct outbox *outbox, bool patient)
 	pthread_mutex_unlock(&outbox->lock);
 }
 
+void outbox_wait(struct outbox *outbox)
+{
+	pthread_mutex_lock(&outbox->lock);
+	while (!STAILQ_EMPTY(&outbox->queue) && !is_stuck(outbox))
+		wait_until(outbox, outbox->progress_us + PATIENCE_US);
+	pthread_mutex_unlock(&outbox->lock);
+}
+
 struct outbox_counts outbox_counts(struct outbox *outbox)
 {
 	struct outbox_counts counts;

@@ -38,6 +38,8 @@ struct outbox *outbox_open(const char *name, outbox_courier courier, void *conte
 void outbox_put(struct outbox *outbox, struct outbox_parcel parcel);
 /* While it is patient, outbox_put() waits for room for as long as deliveries go on. */
 void outbox_set_patient(struct outbox *outbox, bool patient);
+/* Waits until it is empty, for as long as deliveries go on. */
+void outbox_wait(struct outbox *outbox);
 struct outbox_counts outbox_counts(struct outbox *outbox);
 /* How full it is, from 0 to 1, or 0 if it is patient. */
 double outbox_pressure(struct outbox *outbox);

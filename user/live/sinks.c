@@ -57,6 +57,17 @@ static int close_log(struct sink *sink, bool failed)
 	return result;
 }
 
+/* No program could read rows that follow the header of others. */
+static int check_header(struct logfile *file, const struct rows_layout *layout)
+{
+	struct rows *none;
+
+	if (layout->format != SHEET_CSV && layout->format != SHEET_ARFF)
+		return 0;
+	none = rows_open_writer(logfile_match, file, layout);
+	return none ? rows_close(none) : -1;
+}
+
 struct sink *sinks_open_log(const char *path, const struct rows_layout *layout)
 {
 	struct logfile *file = logfile_open(path);
@@ -72,7 +83,8 @@ struct sink *sinks_open_log(const char *path, const struct rows_layout *layout)
 				   .reopen = path && strcmp(path, "-") != 0 ? reopen_log : NULL,
 				   .close = close_log };
 	log->file = file;
-	log->rows = rows_open_writer(logfile_write, file, layout);
+	if (!check_header(file, layout))
+		log->rows = rows_open_writer(logfile_write, file, layout);
 	if (log->rows)
 		return &log->sink;
 	close_log(&log->sink, true);
