@@ -8,23 +8,11 @@
 #include "verdict.h"
 
 #define REAP_RETRY_US 50000
-/* A flood sends one packet a flow, or a few; a one-way stream sends more, and is spared. */
-#define REAP_UNANSWERED_PACKETS 3
-
-/* A TCP flow whose client has sent its SYN alone is unanswered too, by the client. */
-INLINE bool reap_is_unanswered(const struct flow *flow)
-{
-	__u64 first = flow->side[0].packets, second = flow->side[1].packets;
-
-	if (!first || !second)
-		return first + second <= REAP_UNANSWERED_PACKETS;
-	return flow_has_handshake(flow) && !flow->segments && (flow->forward ? second : first) == 1;
-}
 
 /* A dropped conversation that lost its entry would come back as mid-stream, and pass. */
 INLINE bool reap_is_expendable(const struct flow *flow)
 {
-	return reap_is_unanswered(flow) ||
+	return table_is_unanswered(flow) ||
 	       (flow->end != FLOW_OPEN && flow->verdict.outcome != POLICY_DROP);
 }
 

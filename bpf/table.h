@@ -17,6 +17,8 @@
 #define TABLE_ATTEMPTS (1 << 23)
 /* Each CPU's stock of entries is refilled by an interrupt, within microseconds of running low. */
 #define TABLE_REFILL_ATTEMPTS 64
+/* A flood sends one packet a flow, or a few; a one-way stream sends more, and is spared. */
+#define TABLE_UNANSWERED_PACKETS 3
 
 enum table_result {
 	TABLE_BUSY,
@@ -96,4 +98,16 @@ GLOBAL enum table_result table_claim(const struct flow_key *key, __u32 tag)
 	claim.key = *key;
 	bpf_loop(TABLE_ATTEMPTS, table_attempt, &claim, 0);
 	return claim.result;
+}
+
+/* A TCP flow whose client has sent its SYN alone is unanswered too, by the client. */
+INLINE bool table_is_unanswered(const struct flow *flow)
+{
+	__u64 first = flow->side[0].packets, second = flow->side[1].packets;
+
+	if (flow->history & FLOW_ANSWERED)
+		return false;
+	if (!first || !second)
+		return first + second <= TABLE_UNANSWERED_PACKETS;
+	return flow_has_handshake(flow) && !flow->segments && (flow->forward ? second : first) == 1;
 }

@@ -78,19 +78,21 @@ GLOBAL int update_begin(const struct packet *packet, struct flow *flow, __u64 no
 {
 	struct flow_verdict verdict;
 	__u16 confidence;
-	__u8 midstream;
+	__u8 history;
 
 	if (!packet || !flow)
 		return 0;
 	verdict = flow->verdict;
 	confidence = flow->confidence;
-	midstream = flow->midstream;
+	history = flow->history;
+	if (verdict.outcome == POLICY_DROP && !table_is_unanswered(flow))
+		history |= FLOW_ANSWERED;
 	lifecycle_begin(flow, packet, now_us);
 	flow->verdict.generation = generation;
 	if (inherits) {
 		flow->verdict = verdict;
 		flow->confidence = confidence;
-		flow->midstream = midstream;
+		flow->history = history;
 		verdict_count_flow(verdict);
 	}
 	return 0;

@@ -57,6 +57,7 @@ GLOBAL int verdict_decide(const struct flow_key *key, struct flow *flow, __u32 g
 	flow->verdict.class_id = TREE_CLASS(answer);
 	flow->verdict.segment = flow->segments;
 	flow->confidence = TREE_CONFIDENCE(answer);
-	flow->midstream = flow->protocol == PROTOCOL_TCP && !flow_has_handshake(flow);
+	flow->history =
+		flow->protocol == PROTOCOL_TCP && !flow_has_handshake(flow) ? FLOW_MIDSTREAM : 0;
 	return verdict_judge(key, flow, generation, true);
 }

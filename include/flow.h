@@ -75,6 +75,12 @@ struct flow_verdict {
 	__u8 segment;	  /* the payload segment at which it fell */
 };
 
+/* What a flow hands down with its verdict. */
+enum flow_history {
+	FLOW_MIDSTREAM = 1, /* the verdict fell on a TCP flow whose handshake was missed */
+	FLOW_ANSWERED = 2,  /* an earlier flow was dropped although it was answered */
+};
+
 #define FLOW_CERTAIN 10000
 
 /* How much of a flow interim records have reported. */
@@ -107,7 +113,7 @@ struct flow {
 	__u8 bursts; /* runs so far, up to FLOW_BURSTS + 1 */
 	__u8 protocol;
 	__u8 reported;	     /* an ended flow's record has left the table */
-	__u8 midstream;	     /* the verdict fell on a TCP flow whose handshake was missed */
+	__u8 history;	     /* enum flow_history */
 	__u16 confidence;    /* of the verdict, in units of 1 / FLOW_CERTAIN */
 	__u8 short_segments; /* of the early ones */
 	__u8 word_segments;

@@ -3,6 +3,7 @@
 
 #include "packet.h"
 
+#define LIFECYCLE_DEFAULT_TIMEOUT_US 60000000
 #define LIFECYCLE_LINGER_US 10000000 /* how long a closed flow absorbs its stragglers */
 #define LIFECYCLE_MIN_MSS 88	     /* Linux's floor; a smaller MSS is taken as none */
 #define LIFECYCLE_BOTH_FINS (FLOW_FIN | FLOW_FIN << 1)

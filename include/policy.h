@@ -82,7 +82,7 @@ INLINE enum policy_outcome policy_outcome(const struct policy *policy,
 	for (__u32 i = 0; i < POLICY_MAX_EXCEPTIONS && i < policy->exception_count; i++)
 		if (policy_matches(&policy->exception[i], key))
 			return POLICY_EXCEPTED;
-	if (flow->midstream && !policy->act_midstream)
+	if (flow->history & FLOW_MIDSTREAM && !policy->act_midstream)
 		return POLICY_MIDSTREAM;
 	return flow->confidence < policy->min_confidence ? POLICY_DOUBTFUL : action->outcome;
 }

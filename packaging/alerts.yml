@@ -34,6 +34,12 @@ groups:
         annotations:
           summary: "The flow table of {{ $labels.interface }} is over 70% full"
           description: "Raise --max-flows, or lower --timeout."
+      - alert: FlowbpfHookLost
+        expr: flowbpf_lost_hooks > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "Packets on {{ $labels.interface }} pass unmetered"
+          description: "Something has removed a hook or its qdisc. Run flowbpf reload."
       - alert: FlowbpfHarvestLagging
         expr: flowbpf_harvest_lag_seconds > 5
         for: 2m

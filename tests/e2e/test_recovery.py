@@ -1,17 +1,20 @@
 """A daemon that dies, interfaces and clocks that change, floods, and least privilege."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 import pytest
 
-from network import arrives, tcp_pair, udp_pair, wait_for
+from network import Host, arrives, tcp_pair, udp_pair, wait_for
 from program import FLOWBPF, csv_rows
 from test_policy import LARGE, SMALL, train_by_size
 
@@ -109,6 +112,91 @@ def test_an_interface_may_go_down_be_renamed_and_be_deleted(hosts):
     assert packets(csv_rows(rows)) == {7001: 2} and csv_rows(rows)[0]["interface"] == "wan"
     assert "gone" in messages and daemon.returncode == 0
     assert_freed(a, maps)
+
+
+def test_an_interface_that_moves_away_takes_no_policy_with_it(hosts, tmp_path):
+    a, b = hosts
+    model = train_by_size(tmp_path / "m.json", small=SMALL, large=LARGE)
+    with contextlib.closing(Host(tmp_path, 1)) as c:
+        daemon = a.attach_foreground("eth0", "--model", model, "--on", "large=drop")
+        a.run(f"ip link set eth0 netns {c.name}")
+        assert "gone" in daemon.communicate()[1]
+        c.run("ip -batch -", input=f"addr add {c.ipv4}/24 dev eth0\nlink set eth0 up")
+        wait_for(lambda: "state UP" in b.run("ip link show eth0").stdout)
+        b.run(f"ip neigh replace {c.ipv4} lladdr {c.mac} dev eth0")
+        assert arrives(*udp_pair(b, c, c.ipv4, 7001), LARGE)
+        c.detach(output=os.devnull)
+
+
+@pytest.mark.parametrize("mode, removal, count", [("tc", "tc qdisc del dev eth0 clsact", 2),
+                                                  ("xdp", "ip link set eth0 xdp off", 1)])
+def test_a_removed_hook_is_reported_and_a_reload_restores_it(hosts, mode, removal, count):
+    a, b = hosts
+    a.attach("eth0", "--mode", mode)
+    a.run(removal)
+    wait_for(lambda: a.status()["lost_hooks"] == count)
+    assert "pass unmetered" in a.flowbpf("status").stdout
+    a.flowbpf("reload", "eth0")
+    assert (a.status()["lost_hooks"], a.status()["mode"]) == (0, mode)
+    near, far = udp_pair(b, a, a.ipv4, 7001)
+    assert arrives(near, far, 1) and arrives(far, near, 1)
+    assert packets(a.detach()) == {7001: 2}
+
+
+def test_under_nohup_a_hangup_changes_nothing(hosts):
+    a = hosts[0]
+    daemon = a.attach_foreground("eth0",
+                                 preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+    daemon.send_signal(signal.SIGHUP)
+    assert a.status()["daemon"] and a.status()["daemon"]
+    daemon.terminate()
+    assert daemon.wait(30) == 0
+
+
+def send_one_each(sender, receiver, ports):
+    with sender.socket(kind=socket.SOCK_DGRAM) as source:
+        for port in ports:
+            source.sendto(b"x", (receiver.ipv4, port))
+
+
+def test_adopting_a_half_empty_table_evicts_nothing(hosts):
+    a, b = hosts
+    a.attach("eth0", "--max-flows", 1000)
+    a.kill_daemon()
+    send_one_each(b, a, range(1, 451))
+    a.attach("eth0")
+    assert [row["end_reason"] for row in a.detach()] == ["stop"] * 450
+
+
+def test_closed_connections_make_room_before_their_timeout(hosts):
+    a, b = hosts
+    a.attach("eth0", "--max-flows", 64, "--timeout", 600)
+    a.kill_daemon()
+    pairs = [tcp_pair(b, a, a.ipv4, 7000 + n) for n in range(60)]
+    # Adoption finds them all established.
+    a.attach("eth0", "--timeout", 600)
+    wait_for(lambda: a.status()["lag_us"] < 200000 and len(a.dump()) == 60)
+    time.sleep(0.5)
+    for near, far in pairs:
+        near.close()
+        far.close()
+    wait_for(lambda: a.status()["table"]["flows"] <= 48)
+    assert len(a.detach()) == 60
+
+
+def test_a_drop_that_outlasted_its_timeout_is_not_evicted(hosts, tmp_path):
+    a, b = hosts
+    model = train_by_size(tmp_path / "m.json", small=SMALL, large=LARGE)
+    a.attach("eth0", "--max-flows", 64, "--timeout", 1, "--model", model, "--on", "large=drop")
+    near, far = udp_pair(b, a, a.ipv4, 7001)
+    assert not arrives(near, far, LARGE, 0.1) and not arrives(far, near, SMALL, 0.1)
+    wait_for(a.written)
+    assert not arrives(near, far, SMALL, 0.1)
+    wait_for(lambda: len(a.written()) == 2)
+    send_one_each(b, a, range(1, 61))
+    wait_for(lambda: a.status()["table"]["evicted"])
+    assert not arrives(near, far, SMALL, 0.3)
+    a.detach()
 
 
 def test_a_step_of_the_wall_clock_moves_only_the_start(hosts, tmp_path):

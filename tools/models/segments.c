@@ -79,7 +79,7 @@ static void take_packet(struct listing *listing, const struct packet *packet, ui
 		flow = &table_entry(&listing->table, number)->flow;
 	} else {
 		flow = &table_entry(&listing->table, number)->flow;
-		role = lifecycle_judge(flow, packet, time_us, OFFLINE_DEFAULT_TIMEOUT_US);
+		role = lifecycle_judge(flow, packet, time_us, LIFECYCLE_DEFAULT_TIMEOUT_US);
 		if (role == LIFECYCLE_SUCCESSOR)
 			print_flow(listing, number);
 	}

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "lifecycle.h"
 #include "output/anonymize.h"
 
 #define MAX_THREADS 1024
@@ -125,7 +126,7 @@ struct offline_settings common_meter_settings(const struct offline_settings *tra
 		if (!common.offload_given)
 			settings.keep_offload = trained->keep_offload;
 	}
-	settings.timeout_us = settings.timeout_us ?: OFFLINE_DEFAULT_TIMEOUT_US;
+	settings.timeout_us = settings.timeout_us ?: LIFECYCLE_DEFAULT_TIMEOUT_US;
 	settings.threads = common_threads();
 	return settings;
 }

@@ -149,6 +149,8 @@ static const struct family families[] = {
 	{ "table_deferred_total",
 	  "Events that found the ring full, and were made up for by a scan.", print_number, "table",
 	  "deferred" },
+	{ "lost_hooks", "Hooks that something else has removed, until a reload restores them.",
+	  print_number, NULL, "lost_hooks" },
 	{ "harvest_lag_seconds", "The time since the harvester last had nothing to do.",
 	  print_number, NULL, "lag_us" },
 	{ "output_delivered_total", "Records that an output has delivered.", print_sinks, "output",

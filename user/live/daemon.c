@@ -237,6 +237,14 @@ struct daemon *daemon_start(const struct station_setup *setup, const char *const
 	return NULL;
 }
 
+/* A blocked signal arrives even if nohup has had it ignored. */
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
+}
+
 static int take_signal(struct daemon *daemon)
 {
 	struct signalfd_siginfo caught;
@@ -250,7 +258,7 @@ static int take_signal(struct daemon *daemon)
 			return -1;
 		reopened |= !!sink->reopen;
 	}
-	daemon->stopping |= !reopened;
+	daemon->stopping |= caught.ssi_signo != SIGHUP || !(reopened || is_ignored(SIGHUP));
 	return 0;
 }
 
@@ -264,6 +272,8 @@ static int take_command(struct daemon *daemon, struct post *post, int listener)
 			daemon->last_detach = connection;
 			return result;
 		}
+		for (const struct sink *sink = daemon->sinks; sink; sink = sink->next)
+			outbox_wait(sink->outbox);
 		service_confirm(connection, result);
 	}
 	file_close(&connection);

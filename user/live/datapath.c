@@ -12,8 +12,7 @@
 #include "base/mem.h"
 #include "compile/splice.h"
 #include "datapath.skel.h"
-#include "live/harvest.h"
-#include "meter/offline.h"
+#include "lifecycle.h"
 
 #define RING_MIN_BYTES (1U << 20)
 #define RING_MAX_BYTES (32U << 20) /* 0.1 s of a million finished flows a second */
@@ -119,10 +118,10 @@ struct store *datapath_create_store(uint32_t max_flows)
 	if (store)
 		*store->state = (struct maps_state){
 			.layout = MAPS_LAYOUT,
-			.rules = { .timeout_us = OFFLINE_DEFAULT_TIMEOUT_US, .split = true },
+			.rules = { .timeout_us = LIFECYCLE_DEFAULT_TIMEOUT_US, .split = true },
 			.ring_bytes = ring_bytes,
-			.wake_bytes = MIN(ring_bytes / 8, harvest_headroom(max_flows) / 4 *
-								  sizeof(struct flow_key)),
+			.wake_bytes = MIN(ring_bytes / 8,
+					  store_headroom(max_flows) / 4 * sizeof(struct flow_key)),
 		};
 	datapath_bpf__destroy(object);
 	return store;

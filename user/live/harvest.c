@@ -16,8 +16,8 @@
 
 #define EVENTS_PER_DRAIN 4096 /* under a flood the ring never runs dry, and reaping must go on */
 #define BATCHES_PER_RUN 256
-#define MAX_HEADROOM 32768 /* 30 ms of a million new flows a second */
 #define RESCAN_PERIOD_US 500000
+#define CHECKS_PER_CLOSE 64 /* the most that a scan for closed flows may cost */
 /* Expendable flows are checked at one steady period, so the earliest check is the stalest flow. */
 #define EXPENDABLE_PERIOD_US LIFECYCLE_LINGER_US
 /* The reaper mostly interrupts this thread within microseconds; a busy CPU may put it off. */
@@ -38,6 +38,7 @@ struct harvest {
 	bool lost_track;
 	uint64_t deferred; /* maps_counts.deferred as of the latest scan */
 	uint64_t scanned_us;
+	size_t closed; /* flows, since that scan */
 	uint64_t idle_us;
 
 	uint64_t now_us;
@@ -46,11 +47,6 @@ struct harvest {
 	size_t record_count;
 	struct record record[HARVEST_BATCH];
 };
-
-uint32_t harvest_headroom(uint32_t max_flows)
-{
-	return MIN(max_flows / 4, MAX_HEADROOM);
-}
 
 static void read_clock(struct harvest *harvest)
 {
@@ -96,6 +92,7 @@ static int take_event(void *context, void *data, size_t size)
 		record->key = event->key;
 		record->flow = event->flow;
 		record->epoch_us = harvest->epoch_us;
+		harvest->closed += lifecycle_is_closed(&event->flow);
 		if (harvest->record_count == HARVEST_BATCH && hand_on(harvest))
 			return -EIO;
 	} else {
@@ -165,9 +162,17 @@ static int plan_now(void *context, const struct record *records, size_t count)
 /* Rebuilds the schedules from the table itself. */
 static int rescan(struct harvest *harvest)
 {
+	int more = 1;
+
+	/* A key that is announced after the scan would be scheduled twice. */
+	for (int batches = 0; more > 0 && batches < BATCHES_PER_RUN; batches++)
+		more = drain(harvest);
+	if (more < 0)
+		return -1;
 	schedule_clear(&harvest->settled);
 	schedule_clear(&harvest->expendable);
 	harvest->lost_track = false;
+	harvest->closed = 0;
 	harvest->scanned_us = clock_us(CLOCK_MONOTONIC);
 	return store_scan(harvest->store, plan_now, harvest);
 }
@@ -188,7 +193,15 @@ static bool is_crowded(const struct harvest *harvest)
 	uint32_t max_flows = harvest->store->max_flows;
 
 	return harvest->settled.count + harvest->expendable.count >
-	       max_flows - harvest_headroom(max_flows);
+	       max_flows - store_headroom(max_flows);
+}
+
+/* A settled flow that closes is found only at its next check, which may be a timeout away. */
+static bool is_crowded_by_closed(const struct harvest *harvest)
+{
+	return is_crowded(harvest) &&
+	       harvest->expendable.count <= store_headroom(harvest->store->max_flows) &&
+	       harvest->closed > harvest->settled.count / CHECKS_PER_CLOSE;
 }
 
 /* Returns 1 if it found work. */
@@ -219,7 +232,7 @@ int harvest_run(struct harvest *harvest)
 	read_clock(harvest);
 	if (notice_deferred(harvest))
 		return -1;
-	if (harvest->lost_track &&
+	if ((harvest->lost_track || is_crowded_by_closed(harvest)) &&
 	    clock_us(CLOCK_MONOTONIC) - harvest->scanned_us > RESCAN_PERIOD_US && rescan(harvest))
 		return -1;
 	for (int batches = 0; more > 0 && batches < BATCHES_PER_RUN; batches++)

@@ -33,5 +33,3 @@ int harvest_finish(struct harvest *harvest);
 
 /* How long ago the harvester last had nothing left to do. */
 uint64_t harvest_lag_us(const struct harvest *harvest);
-/* The entries that it keeps free for new flows, by ending unanswered ones early. */
-uint32_t harvest_headroom(uint32_t max_flows);

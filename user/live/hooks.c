@@ -224,6 +224,42 @@ static void forget(struct hook *hook)
 	*hook = (struct hook){ 0 };
 }
 
+/* False also where that cannot be found out. */
+static bool is_lost(const struct hooks *hooks, enum hook_place place)
+{
+	const struct hook *hook = &hooks->hook[place];
+	struct bpf_prog_info ours = { 0 };
+	struct interface_filters filters;
+	uint32_t size = sizeof(ours), ids[TCX_MAX_PROGRAMS];
+	int count;
+
+	if (!hook->attached || bpf_obj_get_info_by_fd(hook->program_fd, &ours, &size))
+		return false;
+	if (place == HOOK_XDP)
+		return !bpf_xdp_query_id(hooks->interface.index, XDP_FLAGS_DRV_MODE, ids) &&
+		       ids[0] != ours.id;
+	if (hook->priority)
+		return survey(hooks, place, &filters) >= 0 && filters.program_id != ours.id;
+	count = tcx_list(hooks, place, ids);
+	for (int i = 0; i < count; i++)
+		if (ids[i] == ours.id)
+			return false;
+	return count >= 0;
+}
+
+size_t hooks_forget_lost(struct hooks *hooks)
+{
+	size_t lost = 0;
+
+	for (int place = 0; place < HOOK_PLACES; place++) {
+		if (is_lost(hooks, place)) {
+			forget(&hooks->hook[place]);
+			lost++;
+		}
+	}
+	return lost;
+}
+
 int hooks_set(struct hooks *hooks, enum hook_place place, int program_fd)
 {
 	struct hook *hook = &hooks->hook[place];

@@ -31,6 +31,9 @@ int hooks_find(struct hooks *hooks);
 /* A program of some attached hook, or -1. */
 int hooks_program(const struct hooks *hooks);
 
+/* Forgets the hooks that someone else has removed, and returns their number. */
+size_t hooks_forget_lost(struct hooks *hooks);
+
 /* Attaches a program, or replaces ours. It never displaces anyone else's. */
 int hooks_set(struct hooks *hooks, enum hook_place place, int program_fd);
 /* Does nothing for a hook that is not attached, or an interface that is gone. */

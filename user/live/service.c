@@ -47,10 +47,11 @@ static json_t *make_report(const struct station *station)
 	for (const struct sink *sink = station->setup->sinks; sink; sink = sink->next)
 		count_sink(sink, counters);
 	return json_pack(
-		"{s:s, s:s, s:i, s:O, s:s, s:b, s:I, s:I, s:o, s:o}", "interface", station->name,
-		"mode", wiring_ingress_name(station->wiring.hooks), "pid", getpid(), "orders",
-		regime->orders, "learner", regime->judge->model->learner->name, "kernel_model",
-		regime->judge->model->stage_count > 0, "reloads", (json_int_t)station->reloads,
+		"{s:s, s:s, s:i, s:O, s:s, s:b, s:I, s:I, s:I, s:o, s:o}", "interface",
+		station->name, "mode", wiring_ingress_name(station->wiring.hooks), "pid", getpid(),
+		"orders", regime->orders, "learner", regime->judge->model->learner->name,
+		"kernel_model", regime->judge->model->stage_count > 0, "reloads",
+		(json_int_t)station->reloads, "lost_hooks", (json_int_t)station->wiring.lost_hooks,
 		"lag_us", (json_int_t)harvest_lag_us(station->harvest), "output", counters,
 		"finished", finished_classes(&station->finished));
 }

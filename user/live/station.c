@@ -18,9 +18,6 @@ static int take_records(void *context, const struct record *records, size_t coun
 	for (struct sink *sink = station->setup->sinks; sink; sink = sink->next)
 		if (sink->write(sink, &batch))
 			return -1;
-	for (size_t i = 0; i < count; i++)
-		if (records[i].flow.end == FLOW_OPEN)
-			answers[i].name = NULL;
 	summary_add_records(&station->finished, records, answers, count);
 	return 0;
 }
@@ -199,6 +196,7 @@ int station_reload(struct station *station, json_t *changes, int model_fd)
 	};
 	int result;
 
+	station_refresh(station);
 	json_object_update(next.orders, changes);
 	result = orders_check_tap(next.orders, station->wiring.tap) || regime_check(&next) ||
 		 take_over(station, &next);
@@ -209,7 +207,12 @@ int station_reload(struct station *station, json_t *changes, int model_fd)
 
 int station_stop(struct station *station)
 {
-	return wiring_remove(&station->wiring, station->store) | harvest_finish(station->harvest);
+	static const struct policy none;
+	int result = wiring_remove(&station->wiring, station->store);
+
+	result |= harvest_finish(station->harvest);
+	/* An interface that has moved to another namespace has taken our XDP program with it. */
+	return result | store_switch_policy(station->store, &none);
 }
 
 int station_clear(struct station *station)

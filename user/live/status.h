@@ -9,7 +9,7 @@
  *
  * and from a daemon also
  *
- *	pid, orders (live/orders.h), learner, kernel_model, reloads, lag_us
+ *	pid, orders (live/orders.h), learner, kernel_model, reloads, lost_hooks, lag_us
  *	output      the sinks' counters
  *	finished    a list of class, flows, bytes: flows that have been reported
  */

@@ -97,6 +97,10 @@ static void print_head(const json_t *status)
 	if (flag(status, "daemon")) {
 		printf("process %lld, %s behind\n", number(status, "pid"),
 		       spelt(spell_duration, room, number(status, "lag_us")));
+		if (number(status, "lost_hooks"))
+			printf(LABEL
+			       "%lld removed, so packets pass unmetered; 'flowbpf reload' restores them\n",
+			       "hooks", number(status, "lost_hooks"));
 		print_policy(status);
 	} else {
 		puts("no daemon is harvesting; the datapath runs on, and 'flowbpf attach' adopts it");

@@ -6,11 +6,13 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/mem.h"
 
+#define MAX_HEADROOM 32768 /* 30 ms of a million new flows a second */
 #define SCAN_BATCH 512	   /* entries: with their records, they fit a core's cache */
 #define PROGRAM_MAPS 64	   /* the most that the kernel lets one program use */
 #define CLOCK_STEP_US 1000 /* the clocks drift apart only when the wall clock is set */
@@ -242,4 +244,9 @@ int store_scan(const struct store *store, record_handler handle, void *context)
 	free(flows);
 	free(keys);
 	return result;
+}
+
+uint32_t store_headroom(uint32_t max_flows)
+{
+	return MIN(max_flows / 4, MAX_HEADROOM);
 }

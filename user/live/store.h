@@ -42,6 +42,9 @@ int store_read_policy(const struct store *store, struct policy *policy);
 /* Writes the idle slot and then switches to it, which switches trees as well. */
 int store_switch_policy(struct store *store, const struct policy *policy);
 
+/* The entries that are kept free for new flows, by ending unanswered ones early. */
+uint32_t store_headroom(uint32_t max_flows);
+
 /* Each adds up all the CPUs. */
 int store_read_counts(const struct store *store, struct maps_counts *counts);
 int store_read_tally(const struct store *store, struct flow_verdict verdict,

@@ -171,6 +171,7 @@ int wiring_attach(struct wiring *wiring, struct store *store, const struct datap
 		if (result < 0)
 			return err_prefix("%s", hooks->interface.name);
 	}
+	wiring->lost_hooks = 0;
 	return 0;
 }
 
@@ -185,8 +186,19 @@ bool wiring_refresh(struct wiring *wiring)
 {
 	bool any = false;
 
-	for (size_t i = 0; i < wiring->count; i++)
-		any |= interface_refresh(&wiring->hooks[i].interface);
+	for (struct hooks *hooks = wiring->hooks; hooks < wiring->hooks + wiring->count; hooks++) {
+		size_t lost;
+
+		if (!interface_refresh(&hooks->interface))
+			continue;
+		any = true;
+		lost = hooks_forget_lost(hooks);
+		wiring->lost_hooks += lost;
+		if (lost)
+			err_note(
+				"%s: something has removed a hook, so packets pass unmetered; 'flowbpf reload' restores it",
+				hooks->interface.name);
+	}
 	return any;
 }
 

@@ -19,6 +19,7 @@ struct wiring {
 	enum wiring_mode mode;
 	bool tap; /* promiscuous, and ingress only */
 	bool bare_ip;
+	size_t lost_hooks; /* removed by someone else, since the latest wiring_attach() */
 };
 
 int wiring_add(struct wiring *wiring, const char *name);
@@ -37,7 +38,7 @@ int wiring_attach(struct wiring *wiring, struct store *store, const struct datap
 /* Takes off the program that sets marks, once the policy in force has none. */
 void wiring_unmark(struct wiring *wiring);
 
-/* Follows changes of name. False once every interface is gone. */
+/* Follows changes of name, and notices lost hooks. False once every interface is gone. */
 bool wiring_refresh(struct wiring *wiring);
 /* `store` may be NULL. On return no program is still running. */
 int wiring_remove(struct wiring *wiring, struct store *store);

@@ -7,6 +7,7 @@
 
 #include "base/mem.h"
 #include "base/progress.h"
+#include "lifecycle.h"
 #include "meter/reader.h"
 #include "meter/tracker.h"
 
@@ -92,7 +93,7 @@ int offline_meter(const struct capture_list *captures, const struct offline_sett
 	int result = 0;
 
 	*totals = (struct offline_totals){ 0 };
-	run.settings.timeout_us = settings->timeout_us ?: OFFLINE_DEFAULT_TIMEOUT_US;
+	run.settings.timeout_us = settings->timeout_us ?: LIFECYCLE_DEFAULT_TIMEOUT_US;
 	run.settings.max_flows = settings->max_flows ?: OFFLINE_DEFAULT_MAX_FLOWS;
 	relay_run(&records, settings->threads >= 3);
 	progress_clear();

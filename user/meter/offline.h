@@ -8,7 +8,6 @@
 #include "meter/fate.h"
 #include "meter/record.h"
 
-#define OFFLINE_DEFAULT_TIMEOUT_US 60000000
 #define OFFLINE_DEFAULT_MAX_FLOWS 4000000 /* 1.6 GB; a minute of a busy backbone link has half */
 
 /* All zeroes gives the defaults. */
