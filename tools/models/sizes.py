@@ -27,7 +27,8 @@ def jitter(size: int, spread: float, rng: random.Random, step: int = 1) -> int:
 def jitter_alike(sizes: Sequence[int], spread: float, rng: random.Random, step: int = 1,
                  above: int = 0) -> list[int]:
     """Sizes that were equal or close stay so, as those of repeated requests do."""
-    extra, last = {}, 0
+    extra: dict[int, int] = {}
+    last = 0
     for size in sorted(set(sizes)):
         close = last * size > 0 and abs(size - last) <= abs(size) / 20
         extra[size] = extra[last] if close else abs(jitter(size, spread, rng, step)) - abs(size)

@@ -100,7 +100,8 @@ def invented(rng: random.Random) -> Conversation:
     """A protocol that nobody has written: a few kinds of message, of any size, in any order."""
     tcp, largest = rng.random() < 0.5, rng.choice([100, 400, 1450, 1450])
     step, repeats = rng.choice([1, 1, 1, 4, 16]), rng.choice([0, 0, 0.3, 0.7])
-    sign, sizes = -1 if tcp and rng.random() < 0.2 else 1, []
+    sign = -1 if tcp and rng.random() < 0.2 else 1
+    sizes: list[int] = []
     for _ in range(rng.choice([2, rng.randint(2, 8), rng.randint(3, 30)])):
         size = int(2 * (largest / 2) ** rng.random() ** 0.55)
         if sizes and rng.random() < repeats:

@@ -6,7 +6,7 @@ from pathlib import Path
 from certificates import make_identity
 from session import Session
 
-from .web import add_hosts, start_caddy, start_nginx, start_python
+from .web import add_hosts, start_any, start_nginx
 
 SMALL_REPLY = 6000
 
@@ -21,7 +21,7 @@ def http_api(session: Session) -> None:
     """Python's client, and curl's uploads, against nginx, Caddy or Python."""
     port = session.port("http", 80)
     names = session.files(8, SMALL_REPLY)
-    session.rng.choice([start_nginx, start_nginx, start_caddy, start_python])(session, port, None)
+    start_any(session, port, None)
     run_apps(session, "http", port, names)
     for name in names[:2]:
         habit = session.rng.choice(["Expect: 100-continue", "Transfer-Encoding: chunked"])

@@ -12,7 +12,7 @@ from host import Host, wait_until
 from session import DOMAIN, Session
 
 from .calls import start_coturn
-from .web import add_hosts, start_caddy, start_nginx
+from .web import add_hosts, start_any, start_caddy, start_nginx
 
 CHROMIUM = ("chromium", "--headless", "--disable-gpu", "--no-first-run", "--no-proxy-server",
             "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -36,7 +36,7 @@ def start_site(session: Session, identity: Identity) -> tuple[str, list[str]]:
     # A browser may take up HTTP/3 where it is offered, or fall back from it.
     session.tcp_labels = {ports["tls"]: "tls", ports["quic"]: "tls"}
     start_nginx(session, ports["http"], None)
-    session.rng.choice([start_nginx, start_caddy])(session, ports["tls"], identity)
+    start_any(session, ports["tls"], identity)
     start_caddy(session, ports["quic"], identity)
     page, quic_origins = "", []
     for host in add_hosts(session, 24):

@@ -1,5 +1,7 @@
 """HTTP, TLS and QUIC between command-line clients and web servers."""
 
+from collections.abc import Callable
+
 from certificates import Identity, make_identity
 from session import DOMAIN, Session
 
@@ -47,6 +49,12 @@ def start_python(session: Session, port: int, identity: Identity | None) -> None
                          "-d", "files", port)
 
 
+def start_any(session: Session, port: int, identity: Identity | None) -> None:
+    starts: list[Callable[[Session, int, Identity | None], None]] = [start_nginx, start_caddy]
+    session.rng.choice(starts if identity else [start_nginx, *starts, start_python])(
+        session, port, identity)
+
+
 def fetch(session: Session, base: str, names: list[str], *curl_options: object) -> None:
     """One client gets a few files, or posts to them, with headers as long as real ones."""
     urls = [f"{base}/{name}?{session.word(1, 300)}"
@@ -72,7 +80,7 @@ def http(session: Session) -> None:
     """curl, Wget and BusyBox against nginx, Caddy or Python."""
     port = session.port("http", 80)
     names = session.files(12)
-    session.rng.choice([start_nginx, start_nginx, start_caddy, start_python])(session, port, None)
+    start_any(session, port, None)
     for host in add_hosts(session, 16):
         fetch(session, f"http://{host}:{port}", names)
 
@@ -81,7 +89,7 @@ def tls(session: Session) -> None:
     """TLS 1.2 and 1.3 from OpenSSL and GnuTLS, fresh and resumed, against nginx or Caddy."""
     port = session.port("tls", 443)
     names = session.files(12)
-    session.rng.choice([start_nginx, start_caddy])(session, port, make_identity(session))
+    start_any(session, port, make_identity(session))
     for host in add_hosts(session, 12):
         fetch(session, f"https://{host}:{port}", names, *session.maybe(0.4, "--tls-max", 1.2),
               *session.maybe(0.4, "--http1.1"))
