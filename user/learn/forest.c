@@ -13,6 +13,7 @@
 #include "learn/tree_text.h"
 
 #define MAX_TREES 10000
+#define LOAD_THREADS 4 /* loading takes milliseconds, which starting more would cost */
 #define BLOCK_ROWS 128 /* they stay in the first-level cache while every tree reads them */
 
 enum {
@@ -199,19 +200,35 @@ static json_t *save(const void *state)
 	return json_pack("{so}", "trees", trees);
 }
 
+static struct tree *load_tree(const json_t *trees, size_t t, const struct learner_shape *shape)
+{
+	struct tree *tree = tree_file_load(json_array_get(trees, t), shape);
+
+	if (!tree || !tree->smoothing)
+		return tree;
+	err_set("'smoothing' is not 0");
+	tree_free(tree);
+	return NULL;
+}
+
 static void *load(const json_t *saved, const struct learner_shape *shape)
 {
 	const json_t *trees = saved_get_list(saved, "trees", 1, MAX_TREES);
 	struct forest *forest = trees ? forest_new(json_array_size(trees)) : NULL;
 
-	for (size_t t = 0; forest && t < forest->count; t++) {
-		forest->tree[t] = tree_file_load(json_array_get(trees, t), shape);
-		if (!forest->tree[t] ||
-		    (forest->tree[t]->smoothing && err_set("'smoothing' is not 0"))) {
-			err_prefix("tree %zu", t + 1);
-			free_state(forest);
-			return NULL;
-		}
+	if (!forest)
+		return NULL;
+#pragma omp parallel for schedule(dynamic) num_threads(MIN(omp_get_max_threads(), LOAD_THREADS))
+	for (size_t t = 0; t < forest->count; t++)
+		forest->tree[t] = load_tree(trees, t, shape);
+	for (size_t t = 0; t < forest->count; t++) {
+		if (forest->tree[t])
+			continue;
+		/* The error on record may be another tree's. */
+		tree_free(load_tree(trees, t, shape));
+		err_prefix("tree %zu", t + 1);
+		free_state(forest);
+		return NULL;
 	}
 	return forest;
 }
