@@ -1,5 +1,6 @@
 #include "classify/classifier.h"
 
+#include <omp.h>
 #include <sys/param.h>
 
 #include "base/mem.h"
@@ -7,6 +8,7 @@
 #include "meter/feature.h"
 
 #define BLOCK_RECORDS 256
+#define BLOCK_THREADS 2 /* no caller brings more blocks at a time */
 
 /* The model's features that one stage reads, so that no others are computed. */
 struct reading {
@@ -110,6 +112,8 @@ void classifier_run(const struct classifier *classifier, const struct record *re
 {
 	const struct model *model = classifier->model;
 
+#pragma omp parallel for num_threads(MIN(omp_get_max_threads(), BLOCK_THREADS)) if (count > \
+										    BLOCK_RECORDS)
 	for (size_t first = 0; first < count; first += BLOCK_RECORDS) {
 		size_t block = MIN(BLOCK_RECORDS, count - first);
 		struct model_answer given[BLOCK_RECORDS];
