@@ -43,6 +43,8 @@ enum flow_tcp {
 	FLOW_SEQUENCED = 0x10, /* its flow_sequence.next is known */
 };
 
+#define FLOW_BOTH_FINS (FLOW_FIN | FLOW_FIN << 1)
+
 /* What one side sent: a cache line. */
 struct flow_side {
 	__u64 packets;
@@ -54,7 +56,7 @@ struct flow_side {
 	__u32 len_min;
 	__u32 len_max;
 	__u32 point; /* where it is metered, or 0 before it has sent: see packet.point */
-	/* Of its early segments, up to 65,535, or 0: see early_add(). */
+	/* Of its early segments, up to 65,535, or 0: see early_tally(). */
 	__u16 least_size;
 	__u16 last_size;
 };
@@ -134,5 +136,5 @@ INLINE bool flow_has_handshake(const struct flow *flow)
 /* Whether either side has closed it, or begun to. */
 INLINE bool flow_has_teardown(const struct flow *flow)
 {
-	return flow->tcp & (FLOW_FIN | FLOW_FIN << 1) || flow->end == FLOW_END_RST;
+	return flow->tcp & FLOW_BOTH_FINS || flow->end == FLOW_END_RST;
 }

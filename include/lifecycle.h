@@ -6,7 +6,6 @@
 #define LIFECYCLE_DEFAULT_TIMEOUT_US 60000000
 #define LIFECYCLE_LINGER_US 10000000 /* how long a closed flow absorbs its stragglers */
 #define LIFECYCLE_MIN_MSS 88	     /* Linux's floor; a smaller MSS is taken as none */
-#define LIFECYCLE_BOTH_FINS (FLOW_FIN | FLOW_FIN << 1)
 
 /* What a packet is to the flow that has its key. The first three are also its packet_fate. */
 enum lifecycle_role {
@@ -118,7 +117,6 @@ INLINE void lifecycle_advance(struct flow *flow, const struct packet *packet)
 		flow->end = FLOW_END_RST;
 	else if (packet->tcp_flags & TCP_FIN)
 		flow->tcp |= FLOW_FIN << (packet->side & 1);
-	else if (packet->tcp_flags & TCP_ACK &&
-		 (flow->tcp & LIFECYCLE_BOTH_FINS) == LIFECYCLE_BOTH_FINS)
+	else if (packet->tcp_flags & TCP_ACK && (flow->tcp & FLOW_BOTH_FINS) == FLOW_BOTH_FINS)
 		flow->end = FLOW_END_FIN;
 }

@@ -89,7 +89,7 @@ INLINE bool meter_is_routine(const struct flow *flow, const struct packet *packe
 {
 	return flow->end == FLOW_OPEN && flow->side[side].point == packet->point &&
 	       !(packet->tcp_flags & (TCP_SYN | TCP_FIN | TCP_RST)) &&
-	       (flow->tcp & LIFECYCLE_BOTH_FINS) != LIFECYCLE_BOTH_FINS &&
+	       (flow->tcp & FLOW_BOTH_FINS) != FLOW_BOTH_FINS &&
 	       (flow->segments >= FLOW_EARLY_SEGMENTS || !packet->payload_len) &&
 	       now_us <= flow->last_us[side] + timeout_us && !meter_may_be_aggregate(flow, packet);
 }

@@ -148,6 +148,7 @@ def test_under_nohup_a_hangup_changes_nothing(hosts):
     daemon = a.attach_foreground("eth0",
                                  preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
     daemon.send_signal(signal.SIGHUP)
+    # The first answer may come in the same turn as the signal; the second comes after it.
     assert a.status()["daemon"] and a.status()["daemon"]
     daemon.terminate()
     assert daemon.wait(30) == 0

@@ -121,7 +121,7 @@ static void derive_teardown(struct code *code)
 	jump = code_jump(code, BPF_JMP | BPF_JNE | BPF_K, BPF_REG_1, FLOW_END_RST);
 	code_with_constant(code, BPF_OR, BPF_REG_0, FLOW_FIN);
 	code_land(code, jump);
-	test_bits(code, FLOW_FIN | FLOW_FIN << 1);
+	test_bits(code, FLOW_BOTH_FINS);
 }
 
 /* Loads a burst without its direction. Masks spare the verifier a branch. */

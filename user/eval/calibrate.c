@@ -1,7 +1,5 @@
 #include "eval/calibrate.h"
 
-#include <sys/param.h>
-
 #include "base/mem.h"
 
 /* A class with fewer right answers says too little of its confidence. */
@@ -88,18 +86,19 @@ static void wait_below(struct tree *tree, float confidence)
 }
 
 /*
- * The highest confidence that leaves each class half of the answers, which are sorted. A small
- * class is less sure of itself, and could otherwise bear the whole cost.
+ * The highest confidence that gives up at most `cost` of the answers, which are sorted, and half of
+ * any class's. A small class is less sure of itself, and could otherwise bear the whole cost.
  */
-static float spare_classes(const struct model_answer *answers, size_t count, size_t classes)
+static float find_threshold(const struct model_answer *answers, size_t count, size_t classes,
+			    double cost)
 {
-	size_t *total = mem_alloc(classes, sizeof(*total)),
-	       *below = mem_alloc(classes, sizeof(*below));
-	size_t at = 0;
+	size_t *total = mem_alloc(classes, sizeof(*total));
+	size_t *below = mem_alloc(classes, sizeof(*below));
+	size_t at = 0, most = cost * (count - 1);
 
 	for (size_t i = 0; i < count; i++)
 		total[answers[i].class_id]++;
-	for (; at + 1 < count; at++) {
+	for (; at < most; at++) {
 		int32_t id = answers[at].class_id;
 
 		if (total[id] >= MIN_ANSWERS_OF_CLASS && ++below[id] > total[id] / 2)
@@ -120,9 +119,8 @@ int calibrate_unknown(struct model *model, const struct input_data *input,
 		if (answers[row].class_id == input->data.label[row])
 			answers[right++] = answers[row];
 	qsort(answers, right, sizeof(*answers), by_confidence);
-	model->unknown_below = right ? MIN(answers[(size_t)(cost * (right - 1))].confidence,
-					   spare_classes(answers, right, model->classes.count))
-				     : 0;
+	model->unknown_below =
+		right ? find_threshold(answers, right, model->classes.count, cost) : 0;
 	free(answers);
 	for (size_t s = 0; s < model->stage_count && model_tree(model, s); s++)
 		wait_below(model->stage[s].state, model->unknown_below);

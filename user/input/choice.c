@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/mem.h"
-#include "input/input.h"
+#include "dataset/dataset.h"
 #include "label/file.h"
 #include "meter/feature.h"
 #include "output/rows.h"

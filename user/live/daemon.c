@@ -252,13 +252,16 @@ static int take_signal(struct daemon *daemon)
 
 	if (read(daemon->signals, &caught, sizeof(caught)) != sizeof(caught))
 		return 0;
-	for (struct sink *sink = daemon->sinks; sink && caught.ssi_signo == SIGHUP;
-	     sink = sink->next) {
+	if (caught.ssi_signo != SIGHUP) {
+		daemon->stopping = true;
+		return 0;
+	}
+	for (struct sink *sink = daemon->sinks; sink; sink = sink->next) {
 		if (sink->reopen && sink->reopen(sink))
 			return -1;
 		reopened |= !!sink->reopen;
 	}
-	daemon->stopping |= caught.ssi_signo != SIGHUP || !(reopened || is_ignored(SIGHUP));
+	daemon->stopping |= !reopened && !is_ignored(SIGHUP);
 	return 0;
 }
 
